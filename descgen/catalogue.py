@@ -1,0 +1,42 @@
+"""What goes in: products and their reviews."""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, StringConstraints
+
+MAX_REVIEW_CHARACTERS = 50_000
+
+Id = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=255)]
+Moment = Annotated[datetime, AfterValidator(lambda time: time if time.tzinfo else time.replace(tzinfo=UTC))]
+
+
+class _Listed(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, hide_input_in_errors=True)
+
+    product_id: Id
+    shop: Id | None = None
+    seller_id: Id | None = None
+    language: str | None = None
+    updated_at: Moment | None = None
+
+
+class Product(_Listed):
+    """A product. It needs a title or a category before anything is written about it."""
+
+    title: str | None = None
+    category: str | None = None
+    description: str | None = None
+    attributes: dict[str, JsonValue] | None = None
+
+
+class Review(_Listed):
+    """A review, as the shopper typed it."""
+
+    review_id: Id
+    text: str = Field(max_length=MAX_REVIEW_CHARACTERS)
+    title: str | None = None
+    rating: float | None = Field(default=None, allow_inf_nan=False)
+    product_title: str | None = None
+    hidden: bool | None = None
+    created_at: Moment | None = None

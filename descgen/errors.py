@@ -1,0 +1,33 @@
+"""Everything that descgen raises on purpose. No message quotes a review."""
+
+
+class DescgenError(Exception):
+    """The root of the tree."""
+
+
+class InputError(DescgenError):
+    """A file, row or setting cannot be used."""
+
+
+class ModelError(DescgenError):
+    """A model cannot be loaded."""
+
+
+class WriterError(DescgenError):
+    """A writer gave no draft."""
+
+
+class BadDraftError(WriterError):
+    """The reply is no description: a refusal, a cut text, reasoning alone. Other products may do fine."""
+
+
+class WriterUnavailableError(WriterError):
+    """The endpoint is down or busy, for every product."""
+
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class WriterAccessError(WriterError):
+    """The endpoint refuses the key, the quota or the model name. Asking again does not help."""

@@ -1,0 +1,159 @@
+"""Reviews and products from JSON Lines or CSV, plain or gzip."""
+
+import csv
+import gzip
+import hashlib
+import json
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from descgen.catalogue import Product, Review
+from descgen.errors import InputError
+
+OnBadRow = Callable[[InputError], None]
+
+MAX_LINE_CHARACTERS = 1_000_000
+_HEADER_WITHIN_LINES = 20
+_DELIMITERS = ",;\t|"
+_UNDECODABLE = re.compile("[\udc80-\udcff\x00]")
+
+_Item = TypeVar("_Item", Review, Product)
+_Rows = Iterator[tuple[int, dict[str, Any] | str]]
+"""Each row's line, with its fields or with what is wrong with it."""
+
+
+def read_reviews(path: str | Path, on_bad_row: OnBadRow | None = None) -> Iterator[Review]:
+    """Stream a file's reviews. A bad row raises `InputError`, or goes to `on_bad_row` and is left out."""
+    return _read(Path(path), Review, {"product_id", "text"}, on_bad_row)
+
+
+def read_products(path: str | Path, on_bad_row: OnBadRow | None = None) -> Iterator[Product]:
+    """Like `read_reviews`, for products."""
+    return _read(Path(path), Product, {"product_id"}, on_bad_row)
+
+
+def _read(path: Path, kind: type[_Item], columns: set[str], on_bad_row: OnBadRow | None) -> Iterator[_Item]:
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix not in {".jsonl", ".ndjson", ".json", ".csv", ".tsv"}:
+        raise InputError(f"{path}: expected a .jsonl or .csv file, with or without .gz")
+    rows = _csv_rows(path, columns) if suffix in {".csv", ".tsv"} else _json_rows(path)
+    for line, row in rows:
+        item = row if isinstance(row, str) else _validate(kind, row)
+        if not isinstance(item, str):
+            yield item
+        elif on_bad_row:
+            on_bad_row(InputError(f"{path}, line {line}: {item}"))
+        else:
+            raise InputError(f"{path}, line {line}: {item}")
+
+
+def _validate(kind: type[_Item], row: dict[str, Any]) -> _Item | str:
+    if kind is Review:
+        if "text" in row:
+            row["text"] = row["text"] or ""  # a rating with no words
+        if row.get("review_id") in (None, ""):
+            content = json.dumps([str(row.get("product_id")), row.get("text")])
+            row["review_id"] = hashlib.sha256(content.encode()).hexdigest()[:24]
+    try:
+        return kind.model_validate(row)
+    except ValidationError as error:
+        return "; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
+
+
+def _lines(path: Path) -> Iterator[str]:
+    open_file = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with open_file(path, "rt", encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
+            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS + 1), ""), start=1):
+                if len(line) > MAX_LINE_CHARACTERS:
+                    raise InputError(f"{path}, line {number}: longer than {MAX_LINE_CHARACTERS:,} characters")
+                if _UNDECODABLE.search(line):
+                    raise InputError(
+                        f"{path}, line {number}: the encoding is not UTF-8; save the file as UTF-8"
+                    )
+                yield line
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def _json_rows(path: Path) -> _Rows:
+    for number, line in enumerate(_lines(path), start=1):
+        if not line.strip():
+            continue
+        if number == 1 and (line.lstrip().startswith("[") or line.strip() == "{"):
+            raise InputError(f"{path}: this is one JSON document; expected JSON Lines, one object a line")
+        try:
+            row = json.loads(line)
+        except (ValueError, RecursionError):
+            yield number, "not valid JSON"
+            continue
+        if isinstance(row, dict):
+            yield number, {_column(name): _whole_characters(value) for name, value in row.items()}
+        else:
+            yield number, "not a JSON object"
+
+
+def _whole_characters(value: Any) -> Any:
+    """Exports that shorten a text leave half an emoji at its end."""
+    return value.encode(errors="ignore").decode() if isinstance(value, str) else value
+
+
+def _csv_rows(path: Path, required: set[str]) -> _Rows:
+    lines = _lines(path)
+    head = list(islice(lines, _HEADER_WITHIN_LINES))
+    skipped, delimiter = _find_header(path, head, required)
+    reader = csv.reader(chain(head[skipped:], lines), delimiter=delimiter, skipinitialspace=True, strict=True)
+    header = [_column(name) for name in next(reader)]
+    if twice := sorted({name for name in header if name and header.count(name) > 1}):
+        raise InputError(f"{path}: more than one column is named {', '.join(twice)}")
+    while True:
+        line = skipped + reader.line_num + 1
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            # After a stray quotation mark, no later row can be trusted to start where it seems to.
+            raise InputError(
+                f"{path}, line {line}: broken CSV ({error}); check its quotation marks"
+            ) from None
+        if not any(cell.strip() for cell in cells) or [_column(cell) for cell in cells] == header:
+            continue
+        if any(cell.strip() for cell in cells[len(header) :]):
+            yield line, f"{len(cells)} cells under {len(header)} columns; quote text that holds {delimiter!r}"
+        else:
+            yield (
+                line,
+                _csv_fields({name: cell.strip() or None for name, cell in zip(header, cells, strict=False)}),
+            )
+
+
+def _csv_fields(row: dict[str, Any]) -> dict[str, Any] | str:
+    if row.get("rating"):
+        row["rating"] = row["rating"].replace(",", ".")
+    if row.get("attributes"):
+        try:
+            row["attributes"] = json.loads(row["attributes"])
+        except ValueError:
+            return "attributes: not a JSON object"
+    return row
+
+
+def _find_header(path: Path, head: list[str], required: set[str]) -> tuple[int, str]:
+    """The first line, and the delimiter, that give the required columns."""
+    for index, line in enumerate(head):
+        for delimiter in sorted(_DELIMITERS, key=line.count, reverse=True):
+            if required <= {_column(name) for name in line.split(delimiter)}:
+                return index, delimiter
+    raise InputError(f"{path}: found no header row with the columns {', '.join(sorted(required))}")
+
+
+def _column(name: str) -> str:
+    """`Product ID`, `product-id` and `productId` all name `product_id`."""
+    return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))

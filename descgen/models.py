@@ -1,0 +1,45 @@
+"""Where pretrained models come from: a folder, or the Hugging Face hub."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from descgen.errors import ModelError
+
+# Pickled weights are never fetched.
+_FILES: dict[str, Any] = {
+    "allow_patterns": ["*.json", "*.jinja", "*.model", "*.txt", "model*.safetensors"],
+    "ignore_patterns": ["onnx/*", "openvino/*"],
+}
+
+
+def download_bytes(model: str) -> int:
+    """How much `folder_of` is going to download."""
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.errors import DryRunError
+
+    if Path(model).is_dir():
+        return 0
+    with loading(model):
+        try:
+            files = snapshot_download(model, dry_run=True, **_FILES)
+        except DryRunError:
+            return 0  # offline, where a cached model still loads
+    return sum(file.file_size or 0 for file in files if file.will_download)
+
+
+def folder_of(model: str) -> Path:
+    from huggingface_hub import snapshot_download
+
+    with loading(model):
+        return Path(model if Path(model).is_dir() else snapshot_download(model, **_FILES))
+
+
+@contextmanager
+def loading(model: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise ModelError(f"cannot load {model}, as a folder or from Hugging Face: {cause}") from error

@@ -1,0 +1,32 @@
+"""Stage 3: a selection becomes a text."""
+
+from typing import Protocol
+
+from descgen.settings import Settings
+from descgen.write.brief import Brief
+
+
+class Writer(Protocol):
+    @property
+    def generative(self) -> bool:
+        """Whether the words are a language model's own."""
+
+    def write(self, brief: Brief) -> str:
+        """The reply as it came, or a `WriterError`."""
+
+
+def load_writer(settings: Settings) -> Writer:
+    # Imported here so that only the chosen writer's libraries load.
+    match settings.writer:
+        case "local":
+            from descgen.write.local import LocalWriter
+
+            return LocalWriter(settings.local_model)
+        case "openai":
+            from descgen.write.openai import OpenAIWriter
+
+            return OpenAIWriter(settings)
+        case "extractive":
+            from descgen.write.extractive import ExtractiveWriter
+
+            return ExtractiveWriter()

@@ -1,0 +1,158 @@
+"""The writer for any endpoint that speaks OpenAI's chat completions."""
+
+import email.utils
+import re
+import time
+from collections.abc import Mapping
+from typing import Any
+
+import openai
+from pydantic import BaseModel, ValidationError
+from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt, wait_exponential_jitter
+
+from descgen.errors import BadDraftError, InputError, WriterAccessError, WriterError, WriterUnavailableError
+from descgen.settings import Settings
+from descgen.write.brief import Brief
+
+OPENAI_URL = "https://api.openai.com/v1"
+# A longer `Retry-After` is left to the caller, who can do other work meanwhile.
+MAX_WAIT_SECONDS = 60
+
+_backoff = wait_exponential_jitter(max=MAX_WAIT_SECONDS)
+
+
+class _Part(BaseModel):
+    type: str
+    text: str = ""
+
+
+class _Message(BaseModel):
+    content: str | list[_Part] | None = None
+    refusal: str | None = None
+
+
+class _Choice(BaseModel):
+    message: _Message = _Message()
+    finish_reason: str | None = None
+
+
+class _Completion(BaseModel):
+    choices: list[_Choice] | None = None
+    error: Any = None
+
+
+class OpenAIWriter:
+    generative = True
+
+    def __init__(self, settings: Settings) -> None:
+        if not settings.llm_model:
+            raise InputError("the openai writer needs DESCGEN_LLM_MODEL")
+        if not (settings.llm_base_url or settings.llm_api_key):
+            raise InputError(
+                "the openai writer needs DESCGEN_LLM_BASE_URL, or DESCGEN_LLM_API_KEY for OpenAI"
+            )
+        self._settings = settings
+        self._model = settings.llm_model
+        # The older name first: servers that do not know it say so, while some ignore the newer one.
+        self._limit_names = ["max_tokens", "max_completion_tokens"]
+        key = settings.llm_api_key.get_secret_value().strip() if settings.llm_api_key else "none"
+        # All given explicitly, or the client would send what it finds in `OPENAI_*` variables.
+        headers: dict[str, Any] = {
+            "Authorization": f"Bearer {key}",
+            "OpenAI-Organization": openai.omit,
+            "OpenAI-Project": openai.omit,
+        }
+        self._client = openai.OpenAI(
+            base_url=str(settings.llm_base_url or OPENAI_URL),
+            api_key=key,
+            default_headers=headers,
+            timeout=settings.llm_timeout_seconds,
+            max_retries=0,
+        )
+
+    def write(self, brief: Brief) -> str:
+        retrying = Retrying(
+            retry=retry_if_exception(_worth_retrying),
+            wait=_pause,
+            stop=stop_after_attempt(self._settings.llm_attempts),
+            reraise=True,
+        )
+        return retrying(self._ask, brief.prompt())
+
+    def _ask(self, prompt: str) -> str:
+        try:
+            try:
+                body = self._post(prompt, self._limit_names[0])
+            except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
+                if error.code == "content_filter":
+                    raise
+                body = self._post(prompt, self._limit_names[1])
+                self._limit_names.reverse()
+        except openai.APITimeoutError:
+            raise WriterUnavailableError("the endpoint timed out") from None
+        except openai.APIConnectionError:
+            raise WriterUnavailableError("cannot connect to the endpoint") from None
+        except openai.APIStatusError as error:
+            raise _failure(error.status_code, error.body, error.response.headers) from None
+        return _text_of(body)
+
+    def _post(self, prompt: str, limit_name: str) -> bytes:
+        return self._client.chat.completions.with_raw_response.create(
+            model=self._model,
+            messages=[{"role": "user", "content": prompt}],
+            extra_body={limit_name: self._settings.llm_max_tokens},
+        ).content
+
+
+def _text_of(body: bytes) -> str:
+    try:
+        completion = _Completion.model_validate_json(body)
+    except ValidationError:
+        raise WriterUnavailableError("the endpoint's answer is not a chat completion") from None
+    if completion.error:
+        raise _failure(200, completion.error, {})
+    if not completion.choices:
+        raise WriterUnavailableError("the endpoint answered with no choices")
+    choice = completion.choices[0]
+    if choice.message.refusal:
+        raise BadDraftError("the model refused")
+    if choice.finish_reason == "length":
+        raise BadDraftError("the reply was cut off; raise DESCGEN_LLM_MAX_TOKENS if the model reasons first")
+    if choice.finish_reason not in {"stop", "eos", "eos_token", "end_turn", "stop_sequence", "", None}:
+        raise BadDraftError(f"the reply ended with {_identifier(choice.finish_reason)}")
+    content = choice.message.content or ""
+    return content if isinstance(content, str) else "".join(p.text for p in content if p.type == "text")
+
+
+def _failure(status: int, details: object, headers: Mapping[str, str]) -> WriterError:
+    """Only the status and codes are reported: a server's message may repeat the prompt or the key."""
+    fields = details if isinstance(details, dict) else {}
+    codes = dict.fromkeys(_identifier(fields[name]) for name in ("code", "type") if fields.get(name))
+    message = f"the endpoint answered {status} {', '.join(codes) or 'with an error'}"
+    if status in {401, 402, 403, 404} or codes.keys() & {"insufficient_quota", "invalid_api_key"}:
+        return WriterAccessError(f"{message}; check the key, its quota, the model name and the base URL")
+    if status in {200, 408, 409, 429} or status >= 500:
+        return WriterUnavailableError(message, _retry_after(headers))
+    return BadDraftError(message)
+
+
+def _identifier(value: object) -> str:
+    return str(value) if re.fullmatch(r"\w{1,40}", str(value)) else "an unknown code"
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    value = headers.get("retry-after", "").strip()
+    if re.fullmatch(r"\d+(\.\d+)?", value):
+        return float(value)
+    date = email.utils.parsedate_tz(value)
+    return max(0.0, email.utils.mktime_tz(date) - time.time()) if date else None
+
+
+def _worth_retrying(error: BaseException) -> bool:
+    return isinstance(error, WriterUnavailableError) and (error.retry_after or 0) <= MAX_WAIT_SECONDS
+
+
+def _pause(state: RetryCallState) -> float:
+    error = state.outcome.exception() if state.outcome else None
+    asked = error.retry_after if isinstance(error, WriterUnavailableError) else None
+    return _backoff(state) if asked is None else asked
