@@ -1,0 +1,49 @@
+"""descgen's events, as pydantic models."""
+
+from descgen_schemas.catalogue import (
+    ProductDeleted,
+    ProductUpserted,
+    ReviewCreated,
+    ReviewDeleted,
+    ReviewUpdated,
+)
+from descgen_schemas.decisions import (
+    DescriptionReverted,
+    DescriptionUpdated,
+    SuggestionApproved,
+    SuggestionRejected,
+    SuggestionRequested,
+)
+from descgen_schemas.fields import Event
+from descgen_schemas.suggestions import (
+    Claim,
+    DecisionRefused,
+    Quote,
+    SuggestionCreated,
+    SuggestionDecided,
+    SuggestionWithdrawn,
+)
+from descgen_schemas.topics import EVENTS, Topic, product_key
+
+__all__ = [
+    "EVENTS",
+    "Claim",
+    "DecisionRefused",
+    "DescriptionReverted",
+    "DescriptionUpdated",
+    "Event",
+    "ProductDeleted",
+    "ProductUpserted",
+    "Quote",
+    "ReviewCreated",
+    "ReviewDeleted",
+    "ReviewUpdated",
+    "SuggestionApproved",
+    "SuggestionCreated",
+    "SuggestionDecided",
+    "SuggestionRejected",
+    "SuggestionRequested",
+    "SuggestionWithdrawn",
+    "Topic",
+    "product_key",
+]

@@ -1,0 +1,87 @@
+"""What the seller decides, and the description that follows."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, StringConstraints
+
+from descgen_schemas.fields import MAX_EDITED_CHARACTERS, Event, Id, Label, OptionalId, Storable
+
+Placement = Literal["append", "replace"]
+EditedText = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_EDITED_CHARACTERS), Storable
+]
+
+
+class Decision(Event):
+    seller_id: Id
+    """Must own the product."""
+    actor: Id
+    """Who decided: a user of the seller's account."""
+
+
+class SuggestionApproved(Decision):
+    """Put the pending suggestion live."""
+
+    name = "suggestion.approved"
+
+    suggestion_id: Id
+    product_id: OptionalId = None
+    text: EditedText | None = None
+    """The seller's edit of the suggested text, as plain text."""
+    placement: Placement = "append"
+    """Add the text to the seller's own, or show it instead."""
+
+
+class SuggestionRejected(Decision):
+    """Turn the pending suggestion down."""
+
+    name = "suggestion.rejected"
+
+    suggestion_id: Id
+    product_id: OptionalId = None
+    reason: Label | None = None
+
+
+class SuggestionRequested(Decision):
+    """Ask for another suggestion now. It replaces the pending one."""
+
+    name = "suggestion.requested"
+
+    product_id: Id
+
+
+class DescriptionReverted(Decision):
+    """Put an earlier revision live again, as a new revision."""
+
+    name = "description.reverted"
+
+    product_id: Id
+    revision: int = Field(ge=0, lt=2**31)
+    """0 is the seller's own text."""
+    from_revision: int | None = None
+    """The revision that the seller was looking at. If another is live by now, the revert is refused."""
+
+
+class DescriptionUpdated(Event):
+    """The description to show. Apply it if `revision` is higher than the last one you applied."""
+
+    name = "description.updated"
+
+    product_id: str
+    seller_id: str
+    revision: int
+    text: str | None
+    """The approved text, as plain text. Null after a revert to the seller's own."""
+    placement: Placement | None
+    description: str
+    """The whole description, with `text` in its place."""
+    description_format: Literal["text", "html"]
+    """`html` if the seller's own text is, with `text` escaped in it."""
+    base_sha256: str
+    """SHA-256, in hex, of the UTF-8 description that this one takes the place of."""
+    cause: Literal["approved", "reverted"]
+    suggestion_id: str | None
+    actor: str
+    language: str
+    digital_source_type: Literal["trained_algorithmic_media", "default"]
+    """`trained_algorithmic_media` if a language model wrote the text."""

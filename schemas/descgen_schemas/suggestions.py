@@ -1,0 +1,95 @@
+"""What descgen tells the seller."""
+
+from datetime import datetime
+from typing import Literal
+
+from descgen_schemas.fields import Event, Model
+
+DraftCause = Literal["first", "growth", "evidence_withdrawn", "owner_changed", "requested"]
+WithdrawalReason = Literal["replaced", "evidence_withdrawn", "owner_changed", "product_deleted"]
+RefusalReason = Literal[
+    "unknown_suggestion",
+    "unknown_product",
+    "unknown_revision",
+    "not_owner",
+    "already_decided",
+    "withdrawn",
+    "already_live",
+    "outdated",
+    "not_ready",
+]
+
+
+class Quote(Model):
+    review_id: str
+    text: str
+
+
+class Claim(Model):
+    text: str
+    verdict: Literal["supported", "unsupported", "contested", "forbidden", "unchecked"]
+    """`unchecked`: nothing has tested the claim, and `evidence` is merely closest in meaning."""
+    evidence: list[Quote]
+    against: list[Quote]
+    reason: str | None = None
+    """Why the claim was withheld."""
+
+
+class _AboutSuggestion(Event):
+    suggestion_id: str
+    product_id: str
+    seller_id: str
+
+
+class SuggestionCreated(_AboutSuggestion):
+    """A text awaits the seller's decision. A product has one such text at most."""
+
+    name = "suggestion.created"
+
+    text: str
+    """Plain text."""
+    language: str
+    claims: list[Claim]
+    withheld: list[Claim]
+    cause: DraftCause
+    writer: str
+    candidates: int
+    """The size of the pool."""
+
+
+class SuggestionWithdrawn(_AboutSuggestion):
+    """The suggestion can no longer be decided on. Drop it and its quotes."""
+
+    name = "suggestion.withdrawn"
+
+    reason: WithdrawalReason
+
+
+class SuggestionDecided(_AboutSuggestion):
+    """A decision took effect."""
+
+    name = "suggestion.decided"
+
+    decision: Literal["approved", "rejected"]
+    actor: str
+    decided_at: datetime
+    edited: bool
+    revision: int | None
+    """The revision that an approval made."""
+
+
+class DecisionRefused(Event):
+    """A decision changed nothing. The fields repeat what the decision said, and reveal nothing else."""
+
+    name = "decision.refused"
+
+    decision: str
+    """The type of the refused event."""
+    decision_id: str | None
+    """Its CloudEvents id."""
+    seller_id: str
+    actor: str
+    suggestion_id: str | None
+    product_id: str | None
+    reason: RefusalReason
+    message: str

@@ -1,0 +1,56 @@
+"""Which events travel on which topic, and under which key."""
+
+from enum import StrEnum
+
+from descgen_schemas.catalogue import (
+    ProductDeleted,
+    ProductUpserted,
+    ReviewCreated,
+    ReviewDeleted,
+    ReviewUpdated,
+)
+from descgen_schemas.decisions import (
+    DescriptionReverted,
+    DescriptionUpdated,
+    SuggestionApproved,
+    SuggestionRejected,
+    SuggestionRequested,
+)
+from descgen_schemas.fields import Event
+from descgen_schemas.suggestions import (
+    DecisionRefused,
+    SuggestionCreated,
+    SuggestionDecided,
+    SuggestionWithdrawn,
+)
+
+
+class Topic(StrEnum):
+    """Without the prefix, which is `descgen.` by default."""
+
+    PRODUCTS = "products"
+    REVIEWS = "reviews"
+    SELLER_APPROVAL = "seller-approval"
+    DECISIONS = "decisions"
+    DESCRIPTION_UPDATES = "description-updates"
+    DEAD_LETTERS = "dead-letters"
+
+
+EVENTS: dict[Topic, tuple[type[Event], ...]] = {
+    Topic.PRODUCTS: (ProductUpserted, ProductDeleted),
+    Topic.REVIEWS: (ReviewCreated, ReviewUpdated, ReviewDeleted),
+    Topic.SELLER_APPROVAL: (SuggestionCreated, SuggestionWithdrawn, SuggestionDecided, DecisionRefused),
+    Topic.DECISIONS: (SuggestionApproved, SuggestionRejected, SuggestionRequested, DescriptionReverted),
+    Topic.DESCRIPTION_UPDATES: (DescriptionUpdated,),
+}
+INCOMING = (Topic.PRODUCTS, Topic.REVIEWS, Topic.DECISIONS)
+
+
+def topic_of(kind: type[Event]) -> Topic:
+    return next(topic for topic, kinds in EVENTS.items() if kind in kinds)
+
+
+def product_key(shop: str | None, product_id: str) -> str:
+    """`42`, or `shop|42`. Escaped, since compaction would let two products with one key erase each other."""
+    parts = [shop, product_id] if shop else [product_id]
+    return "|".join(part.replace("%", "%25").replace("|", "%7C") for part in parts)
