@@ -1,0 +1,1 @@
+"""The service around the method: roles, store, bus and command line."""

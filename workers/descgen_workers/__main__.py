@@ -1,0 +1,3 @@
+from descgen_workers.cli import main
+
+main()

@@ -1,0 +1,225 @@
+"""Apache Kafka, through kafka-python."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import structlog
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, OffsetAndMetadata, TopicPartition
+from kafka.errors import IllegalStateError, KafkaError
+
+from descgen_schemas import Topic
+from descgen_workers.bus.messages import Message, Record, lane
+from descgen_workers.errors import BrokerError
+from descgen_workers.settings import ServiceSettings
+
+BATCH = 200
+# An update holds the seller's whole description, and a dead letter a record that was too large.
+MAX_MESSAGE_BYTES = 4 * 1024 * 1024
+TIMEOUT_MS = 10_000
+MAX_POLL_INTERVAL_MS = 300_000
+
+_EPOCH = datetime.fromtimestamp(0, UTC)
+_LAST_TIMESTAMP = 253_370_764_800_000  # the year 9999, where datetime ends
+log = structlog.get_logger()
+
+
+class KafkaBus:
+    """Connects on first use, so that a process can start, and say it is not ready, while Kafka is down."""
+
+    def __init__(self, settings: ServiceSettings) -> None:
+        self.prefix = settings.topic_prefix
+        self.client_options: dict[str, Any] = {
+            "bootstrap_servers": [
+                server.strip() for server in (settings.kafka_bootstrap_servers or "").split(",")
+            ],
+            "bootstrap_timeout_ms": TIMEOUT_MS // 2,
+            "reconnect_backoff_max_ms": 2_000,
+        }
+        self._sender = KafkaSender(self)
+
+    def send(self, messages: Sequence[Message]) -> dict[str, int]:
+        return self._sender.send(messages)
+
+    def subscribe(self, role: str, topics: Sequence[Topic]) -> "KafkaSubscription":
+        return KafkaSubscription(self, role, topics)
+
+    def check(self) -> None:
+        with self.admin() as admin:
+            missing = {self.prefix + topic for topic in Topic} - set(admin.list_topics())
+        if missing:
+            raise BrokerError(f"Kafka has no topic {min(missing)}; run `descgen setup`")
+
+    @contextmanager
+    def admin(self) -> Iterator[Any]:
+        with self.reporting():
+            admin = KafkaAdminClient(**self.client_options, request_timeout_ms=TIMEOUT_MS)
+            try:
+                yield admin
+            finally:
+                admin.close()
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except KafkaError as error:
+            servers = ",".join(self.client_options["bootstrap_servers"])
+            raise BrokerError(f"Kafka at {servers}: {str(error)[:200]}") from error
+
+    def close(self) -> None:
+        self._sender.close()
+
+
+class KafkaSender:
+    """With a transactional id, each batch is atomic, and connecting fences its earlier senders."""
+
+    def __init__(self, bus: KafkaBus, transactional_id: str | None = None) -> None:
+        self._bus = bus
+        self._transactional_id = transactional_id
+        self._producer: Any = None
+
+    def connect(self) -> None:
+        if self._producer is None:
+            with self._dropping_on_failure():
+                self._producer = KafkaProducer(
+                    **self._bus.client_options,
+                    transactional_id=self._transactional_id,
+                    allow_auto_create_topics=False,
+                    max_request_size=MAX_MESSAGE_BYTES,
+                    max_block_ms=TIMEOUT_MS,
+                    request_timeout_ms=TIMEOUT_MS,
+                    delivery_timeout_ms=3 * TIMEOUT_MS,
+                    batch_size=256 * 1024,
+                    linger_ms=20,
+                )
+                if self._transactional_id:
+                    self._producer.init_transactions()
+
+    def send(self, messages: Sequence[Message]) -> dict[str, int]:
+        self.connect()
+        with self._dropping_on_failure():
+            if self._transactional_id:
+                self._producer.begin_transaction()
+            futures = [(message.topic, self._produce(message)) for message in messages]
+            last_offsets = {}
+            # `flush` returns normally when records expire, so each future is asked.
+            for topic, future in futures:
+                stored = future.get(timeout=4 * TIMEOUT_MS / 1000)
+                last_offsets[lane(topic, stored.partition)] = stored.offset
+            if self._transactional_id:
+                self._producer.commit_transaction()
+        return last_offsets
+
+    def close(self) -> None:
+        producer, self._producer = self._producer, None
+        if producer is not None:
+            with suppress(KafkaError):  # it flushes first, which fails in an outage
+                producer.close(timeout=1)
+
+    def _produce(self, message: Message) -> Any:
+        return self._producer.send(
+            self._bus.prefix + message.topic,
+            key=message.key,
+            value=b"" if message.value is None and message.key is None else message.value,
+            headers=list(message.headers.items()),
+            timestamp_ms=(message.time - _EPOCH) // timedelta(milliseconds=1),
+        )
+
+    @contextmanager
+    def _dropping_on_failure(self) -> Iterator[None]:
+        try:
+            with self._bus.reporting():
+                yield
+        except Exception:
+            self.close()
+            raise
+
+
+class KafkaSubscription:
+    def __init__(self, bus: KafkaBus, role: str, topics: Sequence[Topic]) -> None:
+        self._bus = bus
+        self._group = bus.prefix + role
+        self._topics = {bus.prefix + topic: topic for topic in topics}
+        self._consumer: Any = None
+        self._uncommitted: dict[TopicPartition, OffsetAndMetadata] = {}
+
+    def poll(self) -> list[Record]:
+        with self._connected() as consumer:
+            self._commit_handled()
+            with suppress(IllegalStateError, KeyError):  # a rebalance took the partition meanwhile
+                consumer.resume(*consumer.paused())
+            return self._fetch(timeout_ms=200)
+
+    def commit(self, records: Sequence[Record]) -> None:
+        for record in records:
+            self._uncommitted[self._partition_of(record)] = OffsetAndMetadata(record.offset + 1, "", -1)
+        self._commit_handled()
+
+    def rewind(self, records: Sequence[Record]) -> None:
+        for partition, offset in {self._partition_of(r): r.offset for r in reversed(records)}.items():
+            # The new owner of a partition that we lost starts from the committed offset anyway.
+            with suppress(ValueError, KeyError):
+                self._consumer.seek(partition, offset)
+
+    def keep_alive(self) -> None:
+        with self._connected() as consumer:
+            with suppress(IllegalStateError, KeyError):
+                consumer.pause(*consumer.assignment())
+            # Partitions that a rebalance brings during this poll are not paused yet.
+            self.rewind(self._fetch(timeout_ms=100))
+
+    def close(self) -> None:
+        consumer, self._consumer = self._consumer, None
+        self._uncommitted.clear()
+        if consumer is not None:
+            with suppress(KafkaError):
+                consumer.close(autocommit=False, timeout_ms=2_000)
+
+    @contextmanager
+    def _connected(self) -> Iterator[Any]:
+        try:
+            with self._bus.reporting():
+                self._consumer = self._consumer or KafkaConsumer(
+                    *self._topics,
+                    **self._bus.client_options,
+                    group_id=self._group,
+                    enable_auto_commit=False,
+                    auto_offset_reset="earliest",
+                    allow_auto_create_topics=False,
+                    isolation_level="read_committed",
+                    max_poll_records=BATCH,
+                    max_poll_interval_ms=MAX_POLL_INTERVAL_MS,
+                    session_timeout_ms=2 * TIMEOUT_MS,
+                    heartbeat_interval_ms=1_000,
+                )
+                yield self._consumer
+        except Exception:
+            # Its position may be past records that we never got; a new one starts from the committed offset.
+            self.close()
+            raise
+
+    def _fetch(self, timeout_ms: int) -> list[Record]:
+        return [self._record(raw) for batch in self._consumer.poll(timeout_ms).values() for raw in batch]
+
+    def _commit_handled(self) -> None:
+        # Kafka accepts a commit for a partition that has moved, which would set its new owner back.
+        owned = self._consumer.assignment()
+        self._uncommitted = {part: offset for part, offset in self._uncommitted.items() if part in owned}
+        if self._uncommitted:
+            try:
+                self._consumer.commit(self._uncommitted, timeout_ms=TIMEOUT_MS // 2)
+                self._uncommitted = {}
+            except KafkaError as error:
+                log.warning("offsets_not_committed", error=type(error).__name__)
+
+    def _record(self, raw: Any) -> Record:
+        time = _EPOCH + timedelta(milliseconds=min(max(raw.timestamp or 0, 0), _LAST_TIMESTAMP))
+        headers = {name: value or b"" for name, value in raw.headers}
+        return Record(
+            Message(self._topics[raw.topic], raw.key, raw.value, headers, time), raw.partition, raw.offset
+        )
+
+    def _partition_of(self, record: Record) -> TopicPartition:
+        return TopicPartition(self._bus.prefix + record.message.topic, record.partition)

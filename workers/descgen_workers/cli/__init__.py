@@ -1,0 +1,34 @@
+"""The `descgen` command. Results go to standard output; progress and errors to standard error."""
+
+import sys
+
+import typer
+from sqlalchemy.exc import DBAPIError
+
+from descgen import DescgenError, InputError
+from descgen_workers.cli import demo, files, operate, run
+from descgen_workers.cli.terminal import note
+from descgen_workers.errors import summary
+
+app = typer.Typer(
+    help="Product descriptions from customer reviews, approved by the seller before they go live.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for _command in (demo.demo, files.describe, files.sentences):
+    app.command(rich_help_panel="With no service")(_command)
+for _service_command in (run.setup, run.serve, run.worker):
+    app.command(rich_help_panel="Running the service")(_service_command)
+app.command("import", rich_help_panel="Operating it")(operate.import_files)
+for _operation in (operate.status, operate.suggestions, operate.approve, operate.reject, operate.erase):
+    app.command(rich_help_panel="Operating it")(_operation)
+app.add_typer(operate.dead_letters, name="dead-letters", rich_help_panel="Operating it")
+
+
+def main() -> None:
+    try:
+        app(prog_name="descgen")
+    except (DescgenError, DBAPIError) as error:
+        note(f"descgen: {summary(error)}")
+        sys.exit(2 if isinstance(error, InputError) else 1)

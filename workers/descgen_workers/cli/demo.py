@@ -1,0 +1,118 @@
+"""`demo`: the whole loop on the example catalogue, in the embedded mode."""
+
+import json
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import closing
+from importlib.resources import files
+from typing import TypeVar
+
+from sqlalchemy import select
+
+import descgen
+from descgen.errors import WriterError
+from descgen_schemas import SuggestionApproved, Topic
+from descgen_workers import reports
+from descgen_workers.backfill import backfill
+from descgen_workers.bus.codec import encode
+from descgen_workers.cli.files import WriterOption, models_for
+from descgen_workers.cli.operate import suggestion_text
+from descgen_workers.cli.run import leave
+from descgen_workers.cli.terminal import BadRows, Row, fetch_models, note, progress_bars, show
+from descgen_workers.errors import summary
+from descgen_workers.runtime.logs import configure_logs
+from descgen_workers.runtime.process import ROLES, Process
+from descgen_workers.service import Service, Transaction
+from descgen_workers.settings import ServiceSettings
+from descgen_workers.store.tables import Job, Outbox, Product
+
+MAX_FAILED_DRAFTS = 3
+
+_Found = TypeVar("_Found")
+
+
+def demo(writer: WriterOption = None) -> None:
+    """Run the whole loop on a small invented catalogue. Needs no key and no server."""
+    configure_logs("error")
+    with tempfile.TemporaryDirectory(prefix="descgen-demo-") as folder:
+        # Whatever the environment says, the demo touches no real database or broker.
+        settings = ServiceSettings.from_environment(
+            writer=writer,
+            database_url=f"sqlite:///{folder}/demo.db",
+            kafka_bootstrap_servers="",
+            threshold=ServiceSettings.model_fields["threshold"].default,
+            quiet_seconds=0,
+            shutdown_seconds=0,
+        )
+        fetch_models(*models_for(settings))
+        with closing(Service(settings)) as service:
+            process = Process(service, ROLES)
+            try:
+                _tell_the_story(service, process)
+                status = 0
+            except KeyboardInterrupt:
+                status = 130
+            except descgen.DescgenError as error:
+                note(f"descgen: {summary(error)}")
+                status = 1
+            finally:
+                process.stop()
+    leave(status)
+
+
+def _tell_the_story(service: Service, process: Process) -> None:
+    def wait_for(stage: str, look: Callable[[Transaction], _Found | None]) -> _Found:
+        with progress_bars() as progress:
+            progress(stage, 0, None)
+            while not process.failure:
+                with service.reading() as tx:
+                    if found := look(tx):
+                        return found
+                time.sleep(0.2)
+            raise process.failure
+
+    examples = files("descgen_examples")
+    products = list(descgen.read_products(str(examples / "products.jsonl")))
+    reviews = list(descgen.read_reviews(str(examples / "reviews.jsonl")))
+    service.set_up()
+    backfill(service, [*products, *reviews], BadRows())
+    process.start()
+    wait_for("Loading the models", lambda _: not service.health.problems())
+    wait_for("Reading the reviews", lambda tx: not reports.overview(tx)["imports_running"])
+
+    needed = service.settings.threshold
+    show(f"\n1. {len(reviews)} invented reviews arrive. A product needs {needed} useful sentences.\n")
+    with service.reading() as tx:
+        for product in tx.session.scalars(select(Product).order_by(Product.candidates.desc())):
+            show(f"    {product.candidates:3}  {product.title}")
+
+    suggestion = wait_for(f"Writing one draft with the {service.settings.writer} writer", _suggestion)
+    show(f"\n2. The seller gets a suggestion.\n\n{suggestion_text(suggestion)}")
+    for claim in [claim for claim in suggestion["claims"] if claim["evidence"]][:2]:
+        show(f"    {claim['text']}")
+        show(
+            "".join(
+                f'      review {quote["review_id"]}: "{quote["text"]}"\n' for quote in claim["evidence"][:2]
+            )
+        )
+
+    decision = SuggestionApproved(
+        suggestion_id=suggestion["suggestion_id"], seller_id=suggestion["seller_id"], actor="demo"
+    )
+    show(f"3. The seller approves it: {decision.type()}\n")
+    show(decision.model_dump_json(exclude_none=True, indent=2))
+    service.bus.send([encode(decision, service.clock())])
+    updates = select(Outbox).where(Outbox.topic == Topic.DESCRIPTION_UPDATES)
+    update = wait_for("Applying the decision", lambda tx: tx.session.scalar(updates))
+    event = json.dumps(json.loads(update.value or b""), indent=2, ensure_ascii=False)
+    show(f"\n4. The platform gets the update: {update.headers['ce_type']}\n\n{event}")
+    note("\nNext, your own reviews: descgen describe REVIEWS --products FILE")
+
+
+def _suggestion(tx: Transaction) -> Row | None:
+    job = tx.session.scalar(select(Job).where(Job.error.is_not(None)))
+    # An error that counts no failure is an outage, which the service waits out and a demo should not.
+    if job and not 0 < job.failures < MAX_FAILED_DRAFTS:
+        raise WriterError(f"the {tx.settings.writer} writer failed: {job.error}")
+    return next(iter(list(reports.suggestion_reports(tx))), None)

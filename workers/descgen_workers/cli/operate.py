@@ -1,0 +1,234 @@
+"""The commands that look at and act on a service's data."""
+
+import secrets
+import textwrap
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import chain
+from typing import Annotated, Any, Literal
+
+import typer
+from sqlalchemy import select
+
+import descgen
+from descgen import InputError
+from descgen_schemas import (
+    DecisionRefused,
+    DescriptionUpdated,
+    Event,
+    ReviewDeleted,
+    SuggestionApproved,
+    SuggestionRejected,
+    SuggestionRequested,
+    Topic,
+)
+from descgen_schemas.decisions import Placement
+from descgen_schemas.topics import topic_of
+from descgen_workers import reports
+from descgen_workers.backfill import BATCH, backfill
+from descgen_workers.bus.codec import validate
+from descgen_workers.bus.messages import Outgoing, Received
+from descgen_workers.cli.files import ProductsFile, ReviewsFile
+from descgen_workers.cli.terminal import BadRows, Row, note, print_rows, progress_bars, show
+from descgen_workers.dead_letters import replay
+from descgen_workers.errors import BadEventError
+from descgen_workers.roles import approval, pool
+from descgen_workers.service import Service
+from descgen_workers.settings import ServiceSettings
+from descgen_workers.store.schema import migrate, require_current
+from descgen_workers.store.tables import NO_SHOP, Product, Review, Suggestion
+
+OPERATOR = "operator"
+
+_Shop = Annotated[
+    str, typer.Option(metavar="ID", help="The shop that the ids belong to.", show_default=False)
+]
+_Format = Annotated[Literal["text", "jsonl"], typer.Option("--format")]
+_SuggestionId = Annotated[str, typer.Argument(metavar="ID", help="As `descgen suggestions` shows it.")]
+
+dead_letters = typer.Typer(help="Records that could not be handled.", no_args_is_help=True)
+
+
+def import_files(
+    reviews: ReviewsFile,
+    products: ProductsFile = None,
+    seller: Annotated[
+        str | None, typer.Option(metavar="ID", help="The owner, for rows that name none.")
+    ] = None,
+    shop: _Shop = NO_SHOP,
+) -> None:
+    """Send existing reviews and products as events. Sending them again changes nothing."""
+    bad_rows = BadRows()
+    for path in filter(None, (products, reviews)):
+        if not path.is_file():
+            raise InputError(f"{path}: no such file")
+    with _service(create=True) as service, progress_bars() as progress:
+
+        def rows() -> Iterator[descgen.Product | descgen.Review]:
+            listed = descgen.read_products(products, bad_rows) if products else iter(())
+            both: Iterator[descgen.Product | descgen.Review] = chain(
+                listed, descgen.read_reviews(reviews, bad_rows)
+            )
+            for count, row in enumerate(both):
+                if count % BATCH == 0:
+                    progress("Sending", count, None)
+                yield row
+
+        service.bus.check()
+        sent = backfill(service, rows(), bad_rows, seller, shop)
+    show(f"Sent {sent[Topic.PRODUCTS]:,} products and {sent[Topic.REVIEWS]:,} reviews.")
+    if not service.kafka:
+        note("`descgen serve` works through them, and `descgen status` shows how far it is.")
+    bad_rows.exit_if_any()
+
+
+def status(
+    product: Annotated[str | None, typer.Argument(metavar="[PRODUCT]")] = None,
+    shop: _Shop = NO_SHOP,
+    output: _Format = "text",
+) -> None:
+    """Show counts for the whole service, or where one product stands."""
+    with _service() as service, service.reading() as tx:
+        print_rows(
+            [reports.product_report(tx, shop, product) if product else reports.overview(tx)],
+            output,
+            _report_text,
+        )
+
+
+def suggestions(
+    product: Annotated[str | None, typer.Option(metavar="ID")] = None,
+    seller: Annotated[str | None, typer.Option(metavar="ID")] = None,
+    shop: Annotated[str | None, typer.Option(metavar="ID")] = None,
+    status: Literal["pending", "approved", "rejected", "withdrawn", "all"] = "pending",
+    output: _Format = "text",
+) -> None:
+    """List the suggestions that await a decision."""
+    filters = ((Product.product_id, product), (Suggestion.seller_id, seller), (Product.shop, shop))
+    conditions = [column == value for column, value in filters if value is not None]
+    conditions += [] if status == "all" else [Suggestion.status == status]
+    with _service() as service, service.reading() as tx:
+        if not print_rows(reports.suggestion_reports(tx, *conditions), output, suggestion_text):
+            note("No suggestions. `descgen status PRODUCT` says what a product is waiting for.")
+
+
+def approve(
+    suggestion_id: _SuggestionId,
+    text: Annotated[str | None, typer.Option(help="Approve this wording instead.")] = None,
+    placement: Annotated[
+        Placement, typer.Option(help="Add to the seller's own text, or replace it.")
+    ] = "append",
+) -> None:
+    """Approve a suggestion, as the operator, and print the update."""
+    for event in _decide(suggestion_id, [SuggestionApproved], text=text, placement=placement):
+        if isinstance(event, DescriptionUpdated):
+            show(event.model_dump_json(indent=2))
+
+
+def reject(
+    suggestion_id: _SuggestionId,
+    reason: str | None = None,
+    again: Annotated[bool, typer.Option("--again", help="Ask for another suggestion at once.")] = False,
+) -> None:
+    """Reject a suggestion, as the operator."""
+    _decide(
+        suggestion_id,
+        [SuggestionRejected, SuggestionRequested] if again else [SuggestionRejected],
+        reason=reason,
+    )
+    show(f"Rejected {suggestion_id}.")
+
+
+def erase(review_id: Annotated[str, typer.Argument(metavar="REVIEW_ID")], shop: _Shop = NO_SHOP) -> None:
+    """Remove a review's text and vectors from every table, for good."""
+    with _service() as service:
+        received = _as_operator(service, ReviewDeleted, {"review_id": review_id, "shop": shop})
+        with service.reading() as tx:
+            shops = tx.session.scalars(select(Review.shop).where(Review.review_id == review_id.strip())).all()
+        if shops and shop not in shops:
+            raise InputError(f"review {review_id} belongs to another shop; give --shop {shops[0]!r}")
+        service.run(pool.prepare(service, [received]))
+    show(
+        f"Erased {review_id}."
+        if shops
+        else f"No review {review_id} is stored. If it arrives, it is kept out."
+    )
+
+
+@dead_letters.command("list")
+def list_dead_letters(output: _Format = "text") -> None:
+    """Show each dead letter's origin and cause."""
+    line = "{dead_letter_id}  {failed_at:%Y-%m-%d %H:%M:%S}  {topic}/{partition}@{offset}  {cause}: {detail}"
+    with _service() as service, service.reading() as tx:
+        if not print_rows(reports.dead_letter_reports(tx), output, line.format_map):
+            note("No dead letters.")
+
+
+@dead_letters.command("replay")
+def replay_dead_letters(
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Default: all.")] = None,
+) -> None:
+    """Send dead letters to their topics again. One that still fails comes back."""
+    with _service() as service:
+        with service.reading() as tx:
+            stored = [report["dead_letter_id"] for report in reports.dead_letter_reports(tx)]
+        if unknown := set(ids or ()) - set(stored):
+            raise InputError(f"there is no dead letter {', '.join(sorted(unknown))}")
+        chosen = list(dict.fromkeys(ids or stored))
+        replayed = replay(service, chosen)
+    show(
+        f"Replayed {replayed:,} of {len(chosen):,}."
+        + (" The rest are truncated." if replayed < len(chosen) else "")
+    )
+
+
+def suggestion_text(row: Row) -> str:
+    heading = f"{row['suggestion_id']}  {row['status']}  {row['product_id']}  {row['title'] or ''}".rstrip()
+    return f"{heading}\n{textwrap.indent(textwrap.fill(row['text'] or '(erased)', 96), '    ')}\n"
+
+
+def _report_text(report: Row) -> str:
+    lines = [
+        f"{name.replace('_', ' '):24} {value}"
+        for name, value in report.items()
+        if value is not None and name != "history"
+    ]
+    line = "  revision {revision}: {cause} by {actor}, {decided_at:%Y-%m-%d %H:%M:%S} UTC"
+    return "\n".join([*lines, *map(line.format_map, report.get("history", []))])
+
+
+@contextmanager
+def _service(create: bool = False) -> Iterator[Service]:
+    with closing(Service(ServiceSettings.from_environment())) as service:
+        if create and service.database.file:
+            migrate(service.database)
+        require_current(service.database)
+        yield service
+
+
+def _decide(suggestion_id: str, kinds: Sequence[type[Event]], **fields: Any) -> list[Outgoing]:
+    """Through the approval role's own handler, so that the outcome is known at once."""
+    outgoing: list[Outgoing] = []
+    with _service() as service:
+        with service.reading() as tx:
+            product = tx.session.scalar(
+                select(Product).join(Suggestion).where(Suggestion.suggestion_id == suggestion_id)
+            )
+        if product is None:
+            raise InputError(f"there is no suggestion {suggestion_id}")
+        fields |= {"shop": product.shop, "product_id": product.product_id, "suggestion_id": suggestion_id}
+        fields |= {"seller_id": product.owner(service.settings.default_seller), "actor": OPERATOR}
+        for kind in kinds:
+            outgoing += service.run(approval.prepare(service, [_as_operator(service, kind, fields)]))
+            if outgoing and isinstance(outgoing[-1], DecisionRefused):
+                note(f"Refused. {outgoing[-1].message}")
+                raise typer.Exit(1)
+    return outgoing
+
+
+def _as_operator(service: Service, kind: type[Event], fields: dict[str, Any]) -> Received:
+    try:
+        event = validate(topic_of(kind), kind.type(), fields)
+    except BadEventError as error:
+        raise InputError(error.detail) from None
+    return Received(event, service.clock(), event_id=secrets.token_hex(16), source=OPERATOR)

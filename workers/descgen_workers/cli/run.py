@@ -1,0 +1,87 @@
+"""`setup`, `serve` and `worker`."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Collection
+from contextlib import closing
+from typing import Annotated, NoReturn
+
+import structlog
+import typer
+
+from descgen import InputError
+from descgen_workers.cli.terminal import show
+from descgen_workers.errors import summary
+from descgen_workers.runtime.endpoints import serving
+from descgen_workers.runtime.logs import adopt_model_logs, configure_logs
+from descgen_workers.runtime.process import ROLES, Process, Role
+from descgen_workers.service import Service
+from descgen_workers.settings import ServiceSettings
+from descgen_workers.store.schema import migrate
+
+WORKER_PORTS: dict[Role, int] = {"pool": 8001, "writer": 8002, "approval": 8003}
+_PORT_HELP = "For /healthz, /readyz and /metrics; 0 takes a free one."
+
+log = structlog.get_logger()
+
+
+def setup() -> None:
+    """Create or migrate the tables, and create the topics. Safe to repeat."""
+    with closing(Service(ServiceSettings.from_environment())) as service:
+        show("\n".join(service.set_up()))
+
+
+def serve(port: Annotated[int, typer.Option(min=0, max=65535, help=_PORT_HELP)] = 8000) -> None:
+    """Run every role in one process. With no broker set, that is the embedded mode."""
+    service = Service(ServiceSettings.from_environment())
+    if service.database.file:
+        migrate(service.database)
+    _run(service, ROLES, port)
+
+
+def worker(
+    role: Role,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help=f"{_PORT_HELP} Default: 8001 to 8003.")
+    ] = None,
+) -> None:
+    """Run one role against Kafka."""
+    service = Service(ServiceSettings.from_environment())
+    if not service.kafka:
+        raise InputError(
+            "a worker needs DESCGEN_KAFKA_BOOTSTRAP_SERVERS; with no broker, run `descgen serve`"
+        )
+    _run(service, [role], WORKER_PORTS[role] if port is None else port)
+
+
+def _run(service: Service, roles: Collection[Role], port: int) -> NoReturn:
+    signalled: list[int] = []
+    for signal_number in (signal.SIGTERM, signal.SIGINT):
+        # Setting an Event here could deadlock with the interrupted code waiting on it.
+        signal.signal(signal_number, lambda number, _: signalled.append(number))
+    configure_logs(service.settings.log_level)
+    process = Process(service, roles)
+    with serving(service, port) as bound:
+        log.info("listening", host=service.settings.http_host, port=bound)
+        if {"pool", "writer"} & set(roles):
+            adopt_model_logs()
+        process.start()
+        while not signalled and not service.stopping.is_set():
+            time.sleep(0.1)
+        process.stop()
+    if process.failure:
+        log.error("cannot_start", error=summary(process.failure))
+    service.close()
+    log.info("stopped")
+    leave(1 if process.failure else 0)
+
+
+def leave(status: int) -> NoReturn:
+    """A thread that is still inside torch would abort the interpreter's orderly exit."""
+    if any(thread.name in {"startup", "draft", *ROLES} for thread in threading.enumerate()):
+        sys.stdout.flush()
+        os._exit(status)
+    raise typer.Exit(status)

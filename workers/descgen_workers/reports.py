@@ -1,0 +1,138 @@
+"""What an operator asks about the state of things."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sqlalchemy import ColumnElement, func, select
+from sqlalchemy.orm import InstrumentedAttribute, defer
+
+from descgen import InputError
+from descgen_schemas.topics import INCOMING
+from descgen_workers.roles.jobs import is_due
+from descgen_workers.roles.suggestions import latest_suggestion
+from descgen_workers.rules.timing import obstacle
+from descgen_workers.service import Transaction
+from descgen_workers.store.imports import ABANDONED_AFTER
+from descgen_workers.store.tables import (
+    DeadLetter,
+    Import,
+    Job,
+    Outbox,
+    Product,
+    ProductReview,
+    Review,
+    Revision,
+    Suggestion,
+)
+
+Report = dict[str, Any]
+
+
+def overview(tx: Transaction) -> Report:
+    def count(column: InstrumentedAttribute[Any], *conditions: ColumnElement[bool]) -> int:
+        return tx.session.scalars(select(func.count(column)).where(*conditions)).one()
+
+    by_status = dict(
+        tx.session.execute(select(Suggestion.status, func.count()).group_by(Suggestion.status)).all()
+    )
+    return {
+        "products": count(Product.id, ~Product.deleted),
+        "products_past_threshold": count(
+            Product.id, ~Product.deleted, Product.candidates >= tx.settings.threshold
+        ),
+        "reviews": count(Review.review_id, ~Review.erased, Review.written_at.is_not(None)),
+        "candidates": tx.session.scalar(select(func.sum(Product.candidates))) or 0,
+        "jobs": count(Job.product),
+        "jobs_due": count_due_jobs(tx),
+        "jobs_failing": count(Job.error),
+        **{
+            f"suggestions_{status}": by_status.get(status, 0)
+            for status in ("pending", "approved", "rejected", "withdrawn")
+        },
+        "imports_running": count(Import.import_id, Import.active_at > tx.now - ABANDONED_AFTER),
+        "events_waiting": count_waiting_events(tx),
+        "dead_letters": count(DeadLetter.dead_letter_id),
+    }
+
+
+def count_due_jobs(tx: Transaction) -> int:
+    return tx.session.scalars(select(func.count(Job.product)).join(Product).where(is_due(tx))).one()
+
+
+def count_waiting_events(tx: Transaction) -> int:
+    """In the outbox: for Kafka, or with no broker for a role."""
+    waiting = Outbox.sent_at.is_(None) if tx.settings.kafka_bootstrap_servers else Outbox.topic.in_(INCOMING)
+    return tx.session.scalars(select(func.count(Outbox.id)).where(waiting)).one()
+
+
+def product_report(tx: Transaction, shop: str, product_id: str) -> Report:
+    product = tx.session.scalar(select(Product).where(Product.shop == shop, Product.product_id == product_id))
+    if product is None:
+        raise InputError(
+            f"there is no product {product_id}" + (f" in shop {shop}" if shop else "; does it need --shop?")
+        )
+    job, latest = tx.session.get(Job, product.id), latest_suggestion(tx, product)
+    history = select(Revision).where(Revision.product == product.id).order_by(Revision.revision)
+    with_text = select(func.count(ProductReview.pooled)).where(ProductReview.product == product.id)
+    return {
+        "product_id": product.product_id,
+        "shop": product.shop or None,
+        "title": product.known_title,
+        "seller_id": product.owner(tx.settings.default_seller),
+        "reviews": tx.session.scalar(with_text),
+        "candidates": product.candidates,
+        "waiting_for": obstacle(product, tx.settings),
+        "job": job and ("being written" if job.lease else f"due {job.due_at:%Y-%m-%d %H:%M:%S} UTC"),
+        "job_error": job and job.error,
+        "suggestion_id": latest and latest.suggestion_id,
+        "suggestion_status": latest and latest.status,
+        "revision": product.revision,
+        "description": product.live_description,
+        "history": [
+            _fields(revision, "revision", "cause", "actor", "decided_at", "placement", "text", "own_text")
+            for revision in tx.session.scalars(history)
+        ],
+    }
+
+
+def suggestion_reports(tx: Transaction, *conditions: ColumnElement[bool]) -> Iterator[Report]:
+    query = select(Suggestion, Product).join(Product).where(*conditions).order_by(Suggestion.id)
+    for suggestion, product in tx.session.execute(query.execution_options(yield_per=200)):
+        yield {
+            "shop": product.shop or None,
+            "product_id": product.product_id,
+            "title": product.known_title,
+            **_fields(
+                suggestion,
+                "suggestion_id",
+                "seller_id",
+                "status",
+                "cause",
+                "created_at",
+                "writer",
+                "language",
+            ),
+            **_fields(suggestion, "text", "claims", "withheld"),
+        }
+
+
+def dead_letter_reports(tx: Transaction) -> Iterator[Report]:
+    query = (
+        select(DeadLetter).options(defer(DeadLetter.value)).order_by(DeadLetter.failed_at, DeadLetter.offset)
+    )
+    for letter in tx.session.scalars(query.execution_options(yield_per=200)):
+        yield _fields(
+            letter,
+            "dead_letter_id",
+            "failed_at",
+            "topic",
+            "partition",
+            "offset",
+            "cause",
+            "detail",
+            "truncated",
+        )
+
+
+def _fields(row: object, *names: str) -> Report:
+    return {name: getattr(row, name) for name in names}

@@ -1,0 +1,1 @@
+"""What each role does with an event or a job."""

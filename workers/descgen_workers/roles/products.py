@@ -1,0 +1,60 @@
+"""What a product event, or a review's word about its product, changes."""
+
+from sqlalchemy import select
+
+from descgen_schemas import ProductDeleted, ProductUpserted, ReviewCreated, ReviewUpdated
+from descgen_workers.bus.messages import Outgoing, Received, Tombstone
+from descgen_workers.roles.suggestions import withdraw_pending
+from descgen_workers.rules.placement import own_text_in
+from descgen_workers.rules.versions import version
+from descgen_workers.service import Transaction
+from descgen_workers.store.tables import Product, Revision
+
+_FIELDS = {"seller_id", "title", "category", "attributes", "description", "language"}
+
+
+def update_product(tx: Transaction, product: Product, received: Received) -> tuple[bool, list[Outgoing]]:
+    """Returns whether anything changed, and the events that follow."""
+    owner = product.owner(tx.settings.default_seller)
+    changed = _merge(product, received)
+    outgoing: list[Outgoing] = []
+    if "description" in changed:
+        history = select(Revision).where(Revision.product == product.id).order_by(Revision.revision.desc())
+        product.live_description = product.description or ""
+        product.own_text = own_text_in(
+            product.live_description, product.own_text, tx.session.scalars(history).all()
+        )
+    if "deleted" in changed and product.deleted:
+        outgoing += [
+            *withdraw_pending(tx, product, "product_deleted"),
+            Tombstone(product.shop, product.product_id),
+        ]
+        product.owed = "first"
+    if product.owner(tx.settings.default_seller) != owner and (
+        withdrawn := withdraw_pending(tx, product, "owner_changed")
+    ):
+        outgoing += withdrawn
+        product.owed = "owner_changed"
+    return bool(changed), outgoing
+
+
+def _merge(product: Product, received: Received) -> set[str]:
+    """Each field keeps its newest value, so that partial events give one result in any order."""
+    event = received.event
+    changed = set()
+    if isinstance(event, ReviewCreated | ReviewUpdated):
+        for field, said in (("review_seller_id", event.seller_id), ("review_title", event.product_title)):
+            if said and not getattr(product, field):
+                setattr(product, field, said)
+                changed.add(field)
+    elif isinstance(event, ProductUpserted | ProductDeleted):
+        values = event.model_dump(include=_FIELDS, exclude_none=True) | {
+            "deleted": isinstance(event, ProductDeleted)
+        }
+        for field, value in values.items():
+            if (newer := version(received, value)) > product.versions.get(field, ""):
+                product.versions = product.versions | {field: newer}
+                if getattr(product, field) != value:
+                    setattr(product, field, value)
+                    changed.add(field)
+    return changed

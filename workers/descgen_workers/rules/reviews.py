@@ -1,0 +1,47 @@
+"""A review's state, which is the same for any order and any repetition of its events."""
+
+from collections.abc import Iterable
+
+from descgen.languages import ENGLISH
+from descgen_schemas import ReviewCreated, ReviewUpdated
+from descgen_workers.bus.messages import Received
+from descgen_workers.rules.versions import version
+from descgen_workers.store.tables import ProductReview, Review
+
+_CONTENT = {"text", "title", "rating", "language"}
+
+
+def merge(review: Review, link: ProductReview | None, received: Received) -> None:
+    """`link` is the review under the product that the event names, if it names one."""
+    event = received.event
+    if not isinstance(event, ReviewCreated | ReviewUpdated):
+        review.erased, review.edit = True, None
+        return
+    if review.erased:
+        return
+    edit = isinstance(event, ReviewUpdated)
+    review.written_at = event.created_at or review.written_at or received.time
+    if (
+        event.hidden is not None
+        and (newer := version(received, event.hidden, edit=edit)) > review.hidden_version
+    ):
+        review.hidden, review.hidden_version = event.hidden, newer
+    content = event.model_dump(include=_CONTENT)
+    newer = version(received, content, edit=edit)
+    if edit and event.text is not None and newer > review.edit_version:
+        review.edit, review.edit_version = content, newer
+    elif not edit and link and not review.edit and newer > link.version:
+        link.original, link.version = content, newer
+
+
+def drop_superseded(review: Review, links: Iterable[ProductReview]) -> None:
+    if review.erased or review.edit:
+        for link in links:
+            link.original = None
+
+
+def text_to_pool(review: Review, link: ProductReview) -> str | None:
+    content = review.edit or link.original
+    if review.hidden or not content or not ENGLISH.covers(content["language"]):
+        return None
+    return content["text"] or None

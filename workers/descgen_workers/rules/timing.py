@@ -1,0 +1,61 @@
+"""When a product gets a draft."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from descgen.pipeline import waiting_for
+from descgen_schemas.suggestions import DraftCause
+from descgen_workers.settings import ServiceSettings
+from descgen_workers.store.tables import Job, Product, Suggestion
+
+
+@dataclass(frozen=True)
+class Wanted:
+    cause: DraftCause
+    not_before: datetime | None = None
+
+
+def obstacle(product: Product, settings: ServiceSettings) -> str | None:
+    """What keeps the product from any draft."""
+    if product.deleted:
+        return "the product is deleted"
+    # Approved wording that lost its evidence needs a successor, even from a pool that has shrunk.
+    threshold = 1 if product.revision else settings.threshold
+    return waiting_for(product.candidates, threshold, product.known_title, product.category, product.language)
+
+
+def wanted_draft(product: Product, latest: Suggestion | None, settings: ServiceSettings) -> Wanted | None:
+    if obstacle(product, settings):
+        return None
+    if product.owed:
+        return Wanted(product.owed)
+    growth = product.candidates - product.drafted_candidates
+    if growth < max(settings.growth_candidates, round(settings.growth_ratio * product.drafted_candidates, 6)):
+        return None
+    if latest and latest.status == "pending":
+        return Wanted("growth", latest.created_at + timedelta(seconds=settings.pending_hold_seconds))
+    if latest and latest.status == "rejected" and latest.closed_at:
+        return Wanted("growth", latest.closed_at + timedelta(seconds=settings.rejected_hold_seconds))
+    return Wanted("growth")
+
+
+def due_at(job: Job, wanted: Wanted, now: datetime, settings: ServiceSettings) -> datetime:
+    quiet = now + timedelta(seconds=settings.quiet_seconds)
+    at_the_latest = job.waiting_since + timedelta(seconds=settings.max_wait_seconds)
+    return max(time for time in (min(quiet, at_the_latest), wanted.not_before, job.retry_at) if time)
+
+
+def selection_changed(product: Product, fingerprints: Iterable[str], settings: ServiceSettings) -> bool:
+    """Whether a grown pool has enough new things to say."""
+    return len(set(marks(fingerprints)) - set(product.drafted_selection)) >= settings.changed_sentences
+
+
+def marks(fingerprints: Iterable[str]) -> list[str]:
+    """Enough to compare two selections, too little to recognise a sentence by after its erasure."""
+    return sorted(fingerprint[:5] for fingerprint in fingerprints)
+
+
+def backoff(failures: int, first: float, longest: float) -> float:
+    """Seconds to wait after this many failures in a row."""
+    return float(min(longest, first * 2 ** min(failures - 1, 30)))

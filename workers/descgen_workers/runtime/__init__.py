@@ -1,0 +1,1 @@
+"""What keeps the roles running: loops, health, metrics and logs."""

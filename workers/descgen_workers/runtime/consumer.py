@@ -1,0 +1,102 @@
+"""The one runner of every consumer: polling, dead letters, retries and offsets."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import accumulate
+
+import structlog
+
+from descgen_schemas import Topic
+from descgen_schemas.fields import MAX_EVENT_BYTES
+from descgen_workers.bus.codec import decode
+from descgen_workers.bus.messages import Outgoing, Received, Record
+from descgen_workers.dead_letters import store_dead_letter
+from descgen_workers.errors import BadEventError, BrokerError, is_outage, summary
+from descgen_workers.runtime.loop import Loop
+from descgen_workers.service import Handler, Service, Transaction
+from descgen_workers.store.imports import note_handled
+
+# Bounds the work between two polls, and so the time without a sign of life.
+BATCH_BYTES = MAX_EVENT_BYTES
+# More than this in a row is a faulty release, not bad events: stop instead of draining the topic.
+MAX_HANDLER_ERRORS_IN_A_ROW = 20
+
+Prepare = Callable[[Service, Sequence[Received]], Handler]
+log = structlog.get_logger()
+
+
+class Consumer(Loop):
+    def __init__(self, service: Service, role: str, topics: Sequence[Topic], prepare: Prepare) -> None:
+        super().__init__(service, role)
+        self._subscription = service.bus.subscribe(role, topics)
+        self._prepare = prepare
+        self._handler_errors = 0
+
+    def step(self) -> bool:
+        # 1. Take a batch.
+        polled = self._subscription.poll()
+        fitting = sum(total <= BATCH_BYTES for total in accumulate(record.message.size for record in polled))
+        records, rest = polled[: fitting or 1], polled[fitting or 1 :]
+        if not records:
+            return False
+        self._subscription.rewind(rest)
+        # 2. Commit its effects to the database. If that fails, the whole batch comes again.
+        try:
+            with self.service.metrics.batch_seconds.labels(self.name).time():
+                self._handle(records)
+        except BaseException:
+            self._subscription.rewind(records)
+            raise
+        # 3. Only then commit its offsets. A crash in between repeats the batch, which changes nothing.
+        self._subscription.commit(records)
+        return True
+
+    def while_waiting(self) -> None:
+        with suppress(BrokerError):
+            self._subscription.keep_alive()
+
+    def close(self) -> None:
+        self._subscription.close()
+
+    def _handle(self, records: Sequence[Record]) -> None:
+        readable = []
+        for record in records:
+            try:
+                readable.append((record, decode(record)))
+            except BadEventError as error:
+                self._dead_letter(record, error)
+        if readable:
+            self._apply(readable)
+
+    def _apply(self, batch: Sequence[tuple[Record, Received]]) -> None:
+        """Halves a batch that fails, until the event at fault stands alone."""
+
+        def handle(tx: Transaction) -> Sequence[Outgoing]:
+            outgoing = handler(tx)
+            note_handled(tx.session, [record for record, _ in batch], tx.now)
+            return outgoing
+
+        try:
+            handler = self._prepare(self.service, [received for _, received in batch])
+            self.service.run(handle)
+        except Exception as error:
+            if is_outage(error) or (len(batch) == 1 and self._handler_errors >= MAX_HANDLER_ERRORS_IN_A_ROW):
+                raise
+            if len(batch) == 1:
+                self._handler_errors += 1
+                self._dead_letter(batch[0][0], BadEventError("handler_error", summary(error)))
+            else:
+                self._apply(batch[: len(batch) // 2])
+                self._apply(batch[len(batch) // 2 :])
+        else:
+            self._handler_errors = 0
+            for _, received in batch:
+                self.service.metrics.events_handled.labels(received.event.name).inc()
+
+    def _dead_letter(self, record: Record, error: BadEventError) -> None:
+        with self.service.transaction() as tx:
+            store_dead_letter(tx, record, error)
+            note_handled(tx.session, [record], tx.now)
+        origin = {"topic": record.message.topic.value, "partition": record.partition, "offset": record.offset}
+        log.warning("dead_letter", cause=error.cause, detail=error.detail, **origin)
+        self.service.metrics.dead_letters.labels(record.message.topic, error.cause).inc()

@@ -1,0 +1,43 @@
+"""Every metric, declared once. No label takes a value from an event."""
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+
+
+class Metrics:
+    def __init__(self) -> None:
+        self.registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        self.events_handled = Counter(
+            "descgen_events_handled", "Events handled, repeats included.", ["type"], registry=registry
+        )
+        self.events_emitted = Counter(
+            "descgen_events_emitted", "Events put in the outbox.", ["type"], registry=registry
+        )
+        self.dead_letters = Counter(
+            "descgen_dead_letters", "Records set aside.", ["topic", "cause"], registry=registry
+        )
+        self.sentences = Counter(
+            "descgen_sentences",
+            "Sentences judged: usable, or the reason against.",
+            ["verdict"],
+            registry=registry,
+        )
+        self.batch_seconds = Histogram(
+            "descgen_batch_seconds", "Time to handle one batch.", ["role"], registry=registry
+        )
+        self.jobs = Counter("descgen_jobs", "Jobs that a writer took.", ["outcome"], registry=registry)
+        self.draft_seconds = Histogram(
+            "descgen_draft_seconds",
+            "Time to write one draft, retries included.",
+            buckets=(0.1, 0.5, 1, 2.5, 5, 10, 20, 40, 80, 160, 320),
+            registry=registry,
+        )
+        self.jobs_due = Gauge(
+            "descgen_jobs_due", "Jobs waiting for a writer, in the whole service.", registry=registry
+        )
+        self.outbox_waiting = Gauge(
+            "descgen_outbox_waiting", "Events waiting in the outbox, in the whole service.", registry=registry
+        )
+        self.loop_failures = Counter(
+            "descgen_loop_failures", "Failed steps that were waited out.", ["loop"], registry=registry
+        )

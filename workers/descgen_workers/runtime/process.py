@@ -1,0 +1,89 @@
+"""Starting roles in one process, and stopping them."""
+
+import threading
+import time
+from collections.abc import Collection
+from typing import Literal
+
+import structlog
+
+from descgen_workers.errors import is_outage, summary
+from descgen_workers.roles import approval, pool
+from descgen_workers.runtime.consumer import Consumer
+from descgen_workers.runtime.loop import Loop
+from descgen_workers.runtime.relay import Relay
+from descgen_workers.runtime.watch import Watch
+from descgen_workers.runtime.writing import Writing
+from descgen_workers.service import Service
+from descgen_workers.store.schema import require_current
+
+Role = Literal["pool", "writer", "approval"]
+ROLES: tuple[Role, ...] = ("pool", "writer", "approval")
+
+# After the writer's grace, for handing back its job and leaving the groups.
+_CLOSING_SECONDS = 5
+
+log = structlog.get_logger()
+
+
+def loop_for(service: Service, role: Role) -> Loop:
+    """Loads the role's models, one after the other: loading sets global state in torch."""
+    match role:
+        case "pool":
+            _ = service.extractor
+            return Consumer(service, role, pool.TOPICS, pool.prepare)
+        case "writer":
+            _ = service.writer, service.encoder
+            return Writing(service)
+        case "approval":
+            return Consumer(service, role, approval.TOPICS, approval.prepare)
+
+
+class Process:
+    """Everything runs in threads, so that the caller stays free to answer a signal."""
+
+    def __init__(self, service: Service, roles: Collection[Role]) -> None:
+        self._service = service
+        self._roles = roles
+        self._threads: list[threading.Thread] = []
+        self.failure: Exception | None = None
+
+    def start(self) -> None:
+        threading.Thread(target=self._start_loops, name="startup", daemon=True).start()
+
+    def stop(self) -> None:
+        self._service.health.report("shutdown", "stopping")
+        self._service.stopping.set()
+        deadline = time.monotonic() + self._service.settings.shutdown_seconds + _CLOSING_SECONDS
+        for thread in self._threads:
+            thread.join(max(0, deadline - time.monotonic()))
+
+    def _start_loops(self) -> None:
+        service = self._service
+        try:
+            self._await_database()
+            service.health.report("startup", "loading models")
+            loops = [loop_for(service, role) for role in self._roles]
+        except Exception as error:  # noqa: BLE001 - for the caller, which ends the process
+            self.failure = error
+            service.stopping.set()
+            return
+        for loop in [*loops, Watch(service), *([Relay(service, service.kafka)] if service.kafka else [])]:
+            service.health.report(loop.name, "starting")
+            thread = threading.Thread(target=loop.run, name=loop.name, daemon=True)
+            thread.start()
+            self._threads.append(thread)
+        service.health.report("startup", None)
+        log.info("started", roles=list(self._roles))
+
+    def _await_database(self) -> None:
+        while not self._service.stopping.is_set():
+            try:
+                return require_current(self._service.database)
+            except Exception as error:
+                if not is_outage(error):
+                    raise
+                self._service.health.report("startup", summary(error))
+                log.warning("waiting", loop="startup", error=summary(error))
+                self._service.stopping.wait(2)
+        return None

@@ -1,0 +1,91 @@
+"""The one place where settings become connections and models."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+
+from sqlalchemy.orm import Session
+
+from descgen.embed import Encoder, load_encoder
+from descgen.extract import Extractor
+from descgen.methods import DEFAULT
+from descgen.write import Writer, load_writer
+from descgen_workers.bus import Bus
+from descgen_workers.bus.codec import encode
+from descgen_workers.bus.embedded import EmbeddedBus
+from descgen_workers.bus.kafka import KafkaBus
+from descgen_workers.bus.kafka_topics import create_topics
+from descgen_workers.bus.messages import Outgoing
+from descgen_workers.runtime.health import Health
+from descgen_workers.runtime.metrics import Metrics
+from descgen_workers.settings import ServiceSettings
+from descgen_workers.store.database import Database
+from descgen_workers.store.outbox import enqueue
+from descgen_workers.store.schema import migrate
+
+
+@dataclass(frozen=True)
+class Transaction:
+    session: Session
+    settings: ServiceSettings
+    now: datetime
+
+
+Handler = Callable[[Transaction], Sequence[Outgoing]]
+
+
+class Service:
+    def __init__(
+        self, settings: ServiceSettings, clock: Callable[[], datetime] = lambda: datetime.now(UTC)
+    ) -> None:
+        self.settings = settings
+        self.clock = clock
+        self.database = Database(settings.database_url.get_secret_value())
+        self.kafka = KafkaBus(settings) if settings.kafka_bootstrap_servers else None
+        self.bus: Bus = self.kafka or EmbeddedBus(self.database)
+        self.metrics = Metrics()
+        self.health = Health()
+        self.stopping = threading.Event()
+
+    @cached_property
+    def extractor(self) -> Extractor:
+        return Extractor(self.settings)
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return load_encoder(DEFAULT.encoder_in(self.settings))
+
+    @cached_property
+    def writer(self) -> Writer:
+        return load_writer(self.settings)
+
+    def set_up(self) -> list[str]:
+        """Create or migrate tables and topics, and say what was found."""
+        migrate(self.database)
+        return ["database: up to date", *(create_topics(self.kafka, self.settings) if self.kafka else [])]
+
+    @contextmanager
+    def transaction(self) -> Iterator[Transaction]:
+        with self.database.write() as session:
+            yield Transaction(session, self.settings, self.clock())
+
+    @contextmanager
+    def reading(self) -> Iterator[Transaction]:
+        with self.database.read() as session:
+            yield Transaction(session, self.settings, self.clock())
+
+    def run(self, handler: Handler) -> Sequence[Outgoing]:
+        """A handler's writes and its events commit together or not at all."""
+        with self.transaction() as transaction:
+            outgoing = handler(transaction)
+            enqueue(transaction.session, [encode(event, transaction.now) for event in outgoing])
+        for event in outgoing:
+            self.metrics.events_emitted.labels(getattr(event, "name", "tombstone")).inc()
+        return outgoing
+
+    def close(self) -> None:
+        self.bus.close()
+        self.database.engine.dispose()

@@ -1,0 +1,1 @@
+"""SQL: the tables, and the few statements that are more than a query."""

@@ -1,0 +1,283 @@
+"""The tables. A change here needs a migration in `migrations/versions/`.
+
+Rows are locked in this order: reviews, products, jobs, imports.
+"""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    DateTime,
+    Dialect,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+    text,
+)
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+from descgen_schemas.decisions import Placement
+from descgen_schemas.suggestions import DraftCause, WithdrawalReason
+
+NO_SHOP = ""
+
+# SQLite numbers rows by itself only in a column of type INTEGER.
+_BIG = BigInteger().with_variant(Integer, "sqlite")
+Serial = Annotated[int, mapped_column(_BIG, primary_key=True)]
+ProductRef = Annotated[int, mapped_column(_BIG, ForeignKey("products.id"))]
+Json = dict[str, Any]
+
+
+class UtcDateTime(TypeDecorator[datetime]):
+    """SQLite forgets time zones, and PostgreSQL answers in the session's."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+
+
+class Table(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        }
+    )
+    type_annotation_map = {  # noqa: RUF012 - SQLAlchemy's own attribute
+        str: Text,
+        Literal: Text,
+        datetime: UtcDateTime,
+        Json: JSON(none_as_null=True),
+        list[Json]: JSON,
+        list[str]: JSON,
+    }
+
+
+class Product(Table):
+    __tablename__ = "products"
+    __table_args__ = (UniqueConstraint("shop", "product_id"),)
+
+    id: Mapped[Serial]
+    shop: Mapped[str]
+    product_id: Mapped[str]
+
+    # As product events gave them, each field with the version that set it.
+    seller_id: Mapped[str | None]
+    title: Mapped[str | None]
+    category: Mapped[str | None]
+    attributes: Mapped[Json | None]
+    description: Mapped[str | None]
+    language: Mapped[str | None]
+    deleted: Mapped[bool] = mapped_column(default=False)
+    versions: Mapped[Json] = mapped_column(default=dict)
+
+    # What reviews said, which only fills blanks.
+    review_seller_id: Mapped[str | None]
+    review_title: Mapped[str | None]
+
+    own_text: Mapped[str] = mapped_column(default="")
+    live_description: Mapped[str] = mapped_column(default="")
+    """What the shop shows, as far as we know: the later of its last change and our last update."""
+    revision: Mapped[int] = mapped_column(default=0)
+
+    candidates: Mapped[int] = mapped_column(default=0)
+    owed: Mapped[DraftCause | None] = mapped_column(default="first")
+    """Why a draft is wanted even if the pool has not grown."""
+    drafted_candidates: Mapped[int] = mapped_column(default=0)
+    drafted_selection: Mapped[list[str]] = mapped_column(default=list)
+    import_id: Mapped[str | None]
+
+    @property
+    def known_title(self) -> str | None:
+        return self.title or self.review_title
+
+    def owner(self, default_seller: str) -> str:
+        return self.seller_id or self.review_seller_id or default_seller
+
+
+class Review(Table):
+    """What holds for a review under all its products. After erasure only the id is left, to keep it out."""
+
+    __tablename__ = "reviews"
+
+    shop: Mapped[str] = mapped_column(primary_key=True)
+    review_id: Mapped[str] = mapped_column(primary_key=True)
+    written_at: Mapped[datetime | None]
+    edit: Mapped[Json | None]
+    edit_version: Mapped[str] = mapped_column(default="")
+    hidden: Mapped[bool] = mapped_column(default=False)
+    hidden_version: Mapped[str] = mapped_column(default="")
+    erased: Mapped[bool] = mapped_column(default=False)
+
+
+class ProductReview(Table):
+    __tablename__ = "product_reviews"
+
+    review_id: Mapped[str] = mapped_column(primary_key=True)
+    product: Mapped[ProductRef] = mapped_column(primary_key=True, index=True)
+    original: Mapped[Json | None]
+    """Text, title, rating and language as created; dropped once the review has an edit."""
+    version: Mapped[str] = mapped_column(default="")
+    pooled: Mapped[str | None]
+    """A digest of the text whose candidates are in the pool."""
+
+
+class Candidate(Table):
+    __tablename__ = "candidates"
+    __table_args__ = (Index(None, "product", "fingerprint"), Index(None, "product", "written_at"))
+
+    product: Mapped[ProductRef] = mapped_column(primary_key=True)
+    review_id: Mapped[str] = mapped_column(primary_key=True)
+    fingerprint: Mapped[str] = mapped_column(primary_key=True)
+    text: Mapped[str]
+    score: Mapped[float]
+    quotable: Mapped[float]
+    vector: Mapped[bytes]
+    """Little-endian float16."""
+    written_at: Mapped[datetime]
+
+
+class Job(Table):
+    __tablename__ = "jobs"
+
+    product: Mapped[ProductRef] = mapped_column(primary_key=True, autoincrement=False)
+    due_at: Mapped[datetime] = mapped_column(index=True)
+    """While the job is leased, when the lease ends."""
+    waiting_since: Mapped[datetime]
+    retry_at: Mapped[datetime | None]
+    lease: Mapped[str | None]
+    failures: Mapped[int] = mapped_column(default=0)
+    error: Mapped[str | None]
+
+
+class Suggestion(Table):
+    __tablename__ = "suggestions"
+    __table_args__ = (
+        Index(
+            "one_pending_suggestion",
+            "product",
+            unique=True,
+            sqlite_where=text("status = 'pending'"),
+            postgresql_where=text("status = 'pending'"),
+        ),
+    )
+
+    id: Mapped[Serial]
+    suggestion_id: Mapped[str] = mapped_column(unique=True)
+    product: Mapped[ProductRef] = mapped_column(index=True)
+    seller_id: Mapped[str]
+    status: Mapped[Literal["pending", "approved", "rejected", "withdrawn"]]
+    cause: Mapped[DraftCause]
+    text: Mapped[str | None]
+    """Null once a review behind it is erased, unless the seller approved this wording."""
+    claims: Mapped[list[Json]]
+    withheld: Mapped[list[Json]]
+    language: Mapped[str]
+    writer: Mapped[str]
+    generative: Mapped[bool]
+    created_at: Mapped[datetime]
+    closed_at: Mapped[datetime | None]
+    actor: Mapped[str | None]
+    withdrawal_reason: Mapped[WithdrawalReason | None]
+    rejection_reason: Mapped[str | None]
+
+
+class Source(Table):
+    """A selected sentence that a suggestion was written from."""
+
+    __tablename__ = "sources"
+
+    suggestion: Mapped[int] = mapped_column(_BIG, ForeignKey("suggestions.id"), primary_key=True)
+    fingerprint: Mapped[str] = mapped_column(primary_key=True)
+    review_id: Mapped[str] = mapped_column(index=True)
+
+
+class Revision(Table):
+    __tablename__ = "revisions"
+
+    product: Mapped[ProductRef] = mapped_column(primary_key=True)
+    revision: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    text: Mapped[str | None]
+    placement: Mapped[Placement | None]
+    own_text: Mapped[str]
+    """The seller's own text at the time."""
+    suggestion: Mapped[int | None] = mapped_column(_BIG, ForeignKey("suggestions.id"))
+    cause: Mapped[Literal["approved", "reverted"]]
+    actor: Mapped[str]
+    decided_at: Mapped[datetime]
+
+
+class HandledDecision(Table):
+    __tablename__ = "handled_decisions"
+
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    handled_at: Mapped[datetime]
+
+
+class Import(Table):
+    """An import whose events are not all handled yet. Offsets are by `topic/partition`."""
+
+    __tablename__ = "imports"
+
+    import_id: Mapped[str] = mapped_column(primary_key=True)
+    sent: Mapped[Json | None]
+    handled: Mapped[Json] = mapped_column(default=dict)
+    active_at: Mapped[datetime]
+
+
+class _Stored:
+    topic: Mapped[str]
+    key: Mapped[bytes | None]
+    value: Mapped[bytes | None]
+    headers: Mapped[Json]
+    time: Mapped[datetime]
+    quotes: Mapped[str | None] = mapped_column(index=True)
+    """The review or suggestion whose erasure deletes this row."""
+
+
+class Outbox(_Stored, Table):
+    __tablename__ = "outbox"
+    __table_args__ = (
+        Index("unsent", "id", sqlite_where=text("sent_at IS NULL"), postgresql_where=text("sent_at IS NULL")),
+        Index(None, "topic", "id"),
+        # Ids serve as offsets in the embedded mode, so SQLite must not use one twice.
+        {"sqlite_autoincrement": True},
+    )
+
+    id: Mapped[Serial]
+    sent_at: Mapped[datetime | None]
+
+
+class DeadLetter(_Stored, Table):
+    __tablename__ = "dead_letters"
+
+    dead_letter_id: Mapped[str] = mapped_column(primary_key=True)
+    partition: Mapped[int]
+    offset: Mapped[int] = mapped_column(BigInteger)
+    cause: Mapped[str]
+    detail: Mapped[str]
+    truncated: Mapped[bool]
+    failed_at: Mapped[datetime] = mapped_column(index=True)
+
+
+class Lease(Table):
+    """Work that one process at a time may do."""
+
+    __tablename__ = "leases"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    holder: Mapped[str]
+    until: Mapped[datetime]
