@@ -30,6 +30,7 @@ class Language:
     leans_on_context: re.Pattern[str]
     refusal: re.Pattern[str]
     reasoning: re.Pattern[str]
+    preamble: re.Pattern[str]
     chatter: re.Pattern[str]
     forbidden: dict[str, re.Pattern[str]]
     instruction: str
@@ -69,6 +70,7 @@ ENGLISH = Language(
         r"^(I|we) (need|have|should|must) (to )?(write|produce|create|craft)\b",
         r"^(let me (?!know)|let's (see|think|start|draft)|(thinking( process)?|reasoning|analysis):)",
     ),
+    preamble=_any_of(r"^(\w+[!.,] )?here('s| is) [^:.]{0,200}:\s*", r"^(product )?description\s*:\s*"),
     chatter=_any_of(
         r"^(sure|certainly|of course|absolutely|okay)\b[!.,]",
         r"^(here('s| is| are)|below is)\b.*\b(description|text|paragraph|version)\b",

@@ -3,7 +3,7 @@ asyncapi: 3.0.0
 info:
   title: descgen
   version: '1'
-  description: CloudEvents go out in binary mode, and come in as binary, structured or bare JSON.
+  description: 'CloudEvents: binary mode out; binary mode, structured mode or bare JSON in.'
 defaultContentType: application/json
 channels:
   products:
@@ -116,7 +116,7 @@ channels:
           $ref: json/review.deleted.json
   seller-approval:
     address: descgen.seller-approval
-    description: What awaits the seller, and what became of it. Quotes reviews; kept under 28 days.
+    description: What awaits the seller, and what became of it. Kept under 28 days.
     messages:
       suggestion.created:
         name: descgen.suggestion.created.v1

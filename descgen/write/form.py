@@ -14,7 +14,6 @@ _REASONING_END = re.compile(
 _REASONING_START = re.compile(r"[<\[](?:think|thinking|thought|reasoning)[>\]]|<\|channel\|>", re.I)
 _HEADING = re.compile(r"^(#{1,6} .*|```.*|\*\*[^*]*[^*.]\*\*:?)$")
 _LINE_MARKER = re.compile(r"^([-*•>+]|\d+[.)])\s+")
-_LABEL = re.compile(r"^(product )?description\s*:\s*", re.I)
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
 _EMPHASIS = re.compile(r"[*`]|~~|(?<!\w)_+|_+(?!\w)|<\|[^<>]*\|>|[\U0001f000-\U0001faff\u2600-\u27bf\ufe0f]")
 _WHOLE = re.compile(r"\w.*(?<!\.\.)[.!][\"')]?$")
@@ -58,7 +57,7 @@ def _plain_lines(answer: str) -> list[str]:
         if _HEADING.match(marked):
             continue
         line = _EMPHASIS.sub("", _LINK.sub(r"\1", _LINE_MARKER.sub("", marked)))
-        line = _WORD_COUNT.sub("", _LABEL.sub("", line)).strip()
+        line = _WORD_COUNT.sub("", ENGLISH.preamble.sub("", line)).strip()
         line = " ".join(re.sub(r"<(?=\S)|(?<=\S)>", " ", line).split())
         if line.startswith('"') and line.count('"') <= 2 and (line.endswith('"') or line.count('"') == 1):
             line = line.strip('"')

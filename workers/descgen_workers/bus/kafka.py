@@ -124,7 +124,8 @@ class KafkaSender:
             key=message.key,
             value=b"" if message.value is None and message.key is None else message.value,
             headers=list(message.headers.items()),
-            timestamp_ms=(message.time - _EPOCH) // timedelta(milliseconds=1),
+            # Kafka refuses a time in the future, so one row from a fast clock would block the outbox.
+            timestamp_ms=(min(message.time, datetime.now(UTC)) - _EPOCH) // timedelta(milliseconds=1),
         )
 
     @contextmanager

@@ -1,0 +1,72 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from descgen.clean import clean
+from descgen.languages import ENGLISH
+from descgen.split import split
+
+
+@pytest.mark.parametrize(
+    ("typed", "cleaned"),
+    [
+        ("Quiet.<br />Fast.<BR>Light.", "Quiet.\nFast.\nLight."),
+        ("<p>Very <b>soft</b></p><ul><li>warm</li><li>thin</li></ul>", "Very soft\nwarm\nthin"),
+        ("The &#34;cool&#34; shot &amp;amp; more&nbsp;heat", 'The "cool" shot & more heat'),
+        ("Soft.&lt;br /&gt;Warm.", "Soft.\nWarm."),
+        ("It doesnâ€™t leak, cafÃ© style", "It doesn't leak, café style"),
+        ("Good<script>alert(1)</script> grip", "Good grip"),
+        ("[[VIDEOID:abc123]] Folds flat", "Folds flat"),
+        ("Love it <3 weighs < 2 lb, lasts > 5 h", "Love it <3 weighs < 2 lb, lasts > 5 h"),
+        ("\x1b[31mRed\x00 lid\r\n\r\n", "Red lid"),
+        ("<br>", ""),
+    ],
+)
+def test_markup_entities_and_mojibake_are_cleaned(typed, cleaned):
+    assert clean(typed) == cleaned
+
+
+@pytest.mark.parametrize(
+    "number",
+    [
+        "415-555-0134",
+        "(415) 555 0134",
+        "4155550134",
+        "+44 20 7946 0958",
+        "06 12 34 56 78",
+        "(11) 91234-5678",
+        "1.800.555.0134",
+        "98765 43210",
+        "912 345 678",
+    ],
+)
+def test_phone_numbers_are_masked(number):
+    assert clean(f"Call {number}, any time") == "Call [phone], any time"
+
+
+def test_e_mail_addresses_are_masked():
+    assert clean("Ask jo.b+shop@mail.example.co.uk.") == "Ask [e-mail]."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sizes 10 12 14 16 18",
+        "From 2019-2020",
+        "Runs at 1500-1875 watts",
+        "On 01/02/2024 10 am",
+        "I am 5'4, 36-28-38, 130 lb",
+    ],
+)
+def test_other_numbers_stay(text):
+    assert clean(text) == text
+
+
+@given(
+    st.text(max_size=200)
+    | st.lists(st.sampled_from(["<", ">", "&", "p", "/", "#0;", "\n", " ", "<frameset>", "a."])).map("".join)
+)
+def test_any_text_cleans_to_storable_lines_and_splits_without_loss(text):
+    cleaned = clean(text)
+    assert "\x00" not in cleaned
+    assert "".join("".join(split(cleaned, ENGLISH)).split()) == "".join(cleaned.split())

@@ -1,0 +1,106 @@
+import gzip
+from datetime import UTC, datetime
+
+import pytest
+
+from descgen import InputError, Review, read_products, read_reviews
+
+EXPECTED = [
+    Review(
+        review_id="007",
+        product_id="42",
+        rating=4.5,
+        text='Light, with a 2" crêpe lid.\nQuiet.',
+        created_at=datetime(2026, 3, 1, tzinfo=UTC),
+    ),
+    Review(review_id="8", product_id="42", text=""),
+]
+CSV = 'review_id,product_id,rating,text,created_at\n007,42,4.5,"Light, with a 2"" crêpe lid.\nQuiet.",2026-03-01\n8,42,,,\n'
+JSONL = (
+    '{"review_id": "007", "product_id": 42, "rating": 4.5, "text": "Light, with a 2\\" crêpe lid.\\nQuiet.",'
+    ' "created_at": "2026-03-01T00:00:00Z", "email": "x@example.com"}\n\n{"reviewId": 8, "productId": "42", "text": null}'
+)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(name, content):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return save
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("r.jsonl", JSONL),
+        ("r.jsonl.gz", gzip.compress(JSONL.encode())),
+        ("r.jsonl", "\ufeff" + JSONL.replace("\n", "\r\n")),
+        ("r.csv", CSV),
+        ("R.CSV.GZ", gzip.compress(CSV.encode())),
+        ("r.csv", "\ufeff" + CSV),
+        ("r.csv", f"Export of 1 March,,\n\n{CSV},,,,\n\n"),
+        ("r.csv", CSV.replace("review_id,product_id", '"Review ID", Product-Id ')),
+        ("r.csv", "sep=;\n" + CSV.replace(",", ";").replace("Light;", "Light,").replace("4.5", "4,5")),
+        ("r.tsv", CSV.replace(",", "\t").replace("Light\t", "Light,")),
+    ],
+)
+def test_files_as_people_save_them_give_the_same_reviews(saved, name, content):
+    assert list(read_reviews(saved(name, content))) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("r.csv", CSV.encode("cp1252"), "line 2: the encoding is not UTF-8"),
+        ("r.csv", CSV.encode("utf-16"), "the encoding is not UTF-8"),
+        ("r.csv", "id,body\n1,Nice\n", "no header row with the columns product_id, text"),
+        ("r.csv", "", "no header row"),
+        ("r.csv", "product_id,text,Text\n1,a,b\n", "more than one column is named text"),
+        ("r.csv", 'product_id,text\n1,"never closed\n2,fine\n', "line 2: broken CSV"),
+        ("r.csv", "product_id,text\n1,light, quiet\n", "line 2: 3 cells under 2 columns"),
+        ("r.csv", "product_id,text,updated_at\n1,a,01/02/2026\n", "line 2: updated_at"),
+        ("r.json", "[\n]", "expected JSON Lines"),
+        ("r.jsonl", '{"product_id": 1, "body": "Nice"}', "line 1: text: Field required"),
+        ("r.jsonl", '{"product_id": 1, "text": "%s"}' % ("a" * 50_001), "at most 50000 characters"),
+        ("r.jsonl", "a" * 1_000_001, "longer than 1,000,000 characters"),
+        ("r.jsonl.gz", gzip.compress(JSONL.encode())[:-20], "ended before"),
+        ("r.jsonl.gz", JSONL, "Not a gzipped file"),
+        ("r.xlsx", "PK", "expected a .jsonl or .csv file"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_file_that_cannot_be_read_names_the_cause(saved, name, content, message):
+    with pytest.raises(InputError, match=message):
+        list(read_reviews(saved(name, content)))
+
+
+def test_a_bad_row_is_reported_with_its_line_and_the_rest_goes_on(saved):
+    errors = []
+    path = saved(
+        "r.jsonl", '{"product_id": 1, "text": "a"}\n{"text": \n{"product_id": 1, "text": "b \\ud83d"}\n'
+    )
+    assert [review.text for review in read_reviews(path, errors.append)] == ["a", "b "]
+    assert [str(error) for error in errors] == [f"{path}, line 2: not valid JSON"]
+
+
+def test_a_row_without_an_id_gets_the_same_one_every_time(saved):
+    first = list(read_reviews(saved("a.csv", "product_id,text\n1,Quiet\n1,Light\n2,Quiet\n")))
+    [again] = read_reviews(saved("b.jsonl", '{"product_id": 1, "text": "Light"}'))
+    assert len({review.review_id for review in first}) == 3
+    assert again.review_id == first[1].review_id
+
+
+def test_products_carry_their_attributes(saved):
+    [product] = read_products(saved("p.csv", 'product_id,title,attributes\n01,Kettle,"{""watts"": 1200}"\n'))
+    assert (product.product_id, product.title, product.attributes) == ("01", "Kettle", {"watts": 1200})
+
+
+def test_every_real_set_is_read_whole(real_data):
+    folders = list((real_data / "reviews").iterdir())
+    assert folders
+    for folder in folders:
+        with gzip.open(folder / "reviews.jsonl.gz") as lines:
+            assert sum(1 for _ in read_reviews(folder / "reviews.jsonl.gz")) == sum(1 for _ in lines)
+        assert list(read_products(folder / "products.jsonl"))

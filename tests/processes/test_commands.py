@@ -1,0 +1,99 @@
+import csv
+import io
+import subprocess
+import sys
+
+import pytest
+
+from tests.conftest import EXAMPLE_PRODUCTS, EXAMPLE_REVIEWS
+from tests.endpoint import GOOD_TEXT, completion
+from tests.servers import eventually
+
+EXAMPLES = (EXAMPLE_REVIEWS, "--products", EXAMPLE_PRODUCTS)
+
+
+def test_describe_prints_a_line_for_each_chosen_product(shell):
+    kettle, lamp = shell.rows("describe", *EXAMPLES, "--product", "kettle", "--product", "lamp")
+    assert (kettle["status"], kettle["language"], kettle["withheld"]) == ("suggested", "en", [])
+    assert kettle["claims"][0].keys() >= {"text", "verdict", "evidence", "against"}
+    assert kettle["claims"][0]["evidence"][0].keys() == {"review_id", "text"}
+    assert (lamp["status"], lamp["text"], lamp["claims"]) == ("waiting", None, [])
+
+
+def test_sentences_as_csv_stay_text_in_a_spreadsheet_and_a_bad_row_is_named(shell):
+    (shell.folder / "r.csv").write_text("product_id,text\n@p,=1+1 is on the lid\n,No product\n")
+    done = shell.run("sentences", "r.csv", "--format", "csv", status=1)
+    [row] = csv.DictReader(io.StringIO(done.stdout))
+    assert (row["product_id"], row["text"]) == ("'@p", "'=1+1 is on the lid")
+    assert "r.csv, line 3: product_id" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "settings", "status", "message"),
+    [
+        (["describe", "missing.csv"], {}, 2, "missing.csv: No such file"),
+        (["describe", EXAMPLE_REVIEWS, "--product", "toaster"], {}, 2, "no product has the id toaster"),
+        (["status"], {"threshold": "many"}, 2, "DESCGEN_THRESHOLD"),
+        (["status"], {"database_url": "mysql://shop:hunter2@db/shop"}, 2, "must be postgresql://"),
+        (["status"], {}, 1, "run `descgen setup`"),
+        (["worker", "pool"], {}, 2, "DESCGEN_KAFKA_BOOTSTRAP_SERVERS"),
+    ],
+)
+def test_a_mistake_gets_one_line_that_names_it(shell, arguments, settings, status, message):
+    done = shell.run(*arguments, status=status, **settings)
+    [line] = done.stderr.splitlines()
+    assert message in line
+    assert "hunter2" not in line
+    assert list(shell.folder.iterdir()) == []
+
+
+def test_the_command_line_starts_without_the_models_libraries():
+    code = "import sys, descgen_workers.cli; print({'torch', 'sklearn', 'openai'} & sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_an_operator_runs_the_embedded_mode(shell):
+    assert shell.run("import", *EXAMPLES).stdout == "Sent 3 products and 31 reviews.\n"
+    server = shell.start("serve")
+    [first] = eventually(lambda: shell.rows("suggestions"))
+    assert "of 20 sentences" in shell.run("status", "lamp").stdout
+
+    shell.run("reject", first["suggestion_id"], "--again")
+    [second] = eventually(lambda: shell.rows("suggestions"))
+    assert "already rejected" in shell.run("approve", first["suggestion_id"], status=1).stderr
+    assert (
+        '"actor": "operator"' in shell.run("approve", second["suggestion_id"], "--text", "It pours.").stdout
+    )
+    assert shell.rows("status", "kettle")[0]["description"].endswith("in water.\n\nIt pours.")
+
+    assert b"hot water bottle" in b"".join(path.read_bytes() for path in shell.folder.glob("descgen.db*"))
+    assert shell.run("erase", "r23").stdout == "Erased r23.\n"
+    assert shell.run("dead-letters", "replay").stdout == "Replayed 0 of 0.\n"
+    assert server.ready()
+    assert server.terminate() == 0
+    assert b"hot water bottle" not in b"".join(path.read_bytes() for path in shell.folder.glob("descgen.db*"))
+
+
+def test_sigterm_hands_back_a_draft_that_hangs_and_finishes_one_that_does_not(shell, endpoint):
+    def answer_after_sigterm(_):
+        second.process.terminate()
+        eventually(lambda: "stopping" in second.get("/readyz")[1])
+        return completion()
+
+    shell.settings |= endpoint.settings | {"lease_seconds": 3600}
+    endpoint.replies = [endpoint.hang, answer_after_sigterm]
+    shell.run("import", *EXAMPLES)
+    first = shell.start("serve", shutdown_seconds=1)
+    eventually(lambda: endpoint.requests)
+    assert first.terminate() == 0
+    assert shell.counts()["jobs_due"] == 1
+
+    second = shell.start("serve")
+    assert second.process.wait(timeout=120) == 0
+    assert [suggestion["text"] for suggestion in shell.rows("suggestions")] == [GOOD_TEXT]
+
+
+def test_a_role_that_cannot_start_says_why_and_exits(shell):
+    server = shell.start("serve", writer="openai")
+    assert server.process.wait(timeout=120) == 1
+    assert any("DESCGEN_LLM_MODEL" in line.get("error", "") for line in server.log())

@@ -1,0 +1,58 @@
+import html
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from descgen_workers.rules.placement import compose, own_text_in
+
+TEXT = "It's a crêpe pan with a 10\" base & a handle that stays cool."
+
+
+def revision(own_text, text=TEXT, placement="append"):
+    return SimpleNamespace(own_text=own_text, text=text, placement=placement)
+
+
+@given(
+    st.text(max_size=60),
+    st.text(min_size=1, max_size=60).map(str.strip).filter(bool),
+    st.sampled_from(["append", "replace"]),
+)
+def test_an_exact_echo_gives_back_the_sellers_text(own_text, text, placement):
+    published = revision(own_text, text, placement)
+    assert own_text_in(compose(own_text, text, placement), own_text, [published]) == own_text
+
+
+@pytest.mark.parametrize(
+    ("echo", "own_text"),
+    [
+        (f"Own. {TEXT}", "Own."),
+        (f"New own.\r\n\r\n{TEXT}\r\n", "New own."),
+        (f'<p>Own.</p><p class="x">{html.escape(TEXT)}</p>', "<p>Own.</p>"),
+        (
+            "<p>Own.</p>\n<p>It&#8217;s a cr&ecirc;pe pan with a 10” base &amp; a&nbsp;handle<br>that stays cool.</p>",
+            "<p>Own.</p>",
+        ),
+        ("Rewritten by the seller.", "Rewritten by the seller."),
+    ],
+)
+def test_the_block_is_found_however_the_shop_rewrote_it(echo, own_text):
+    assert (
+        own_text_in(
+            echo, "Own.", [revision("Own.", "A later text that is not in the shop."), revision("Own.")]
+        )
+        == own_text
+    )
+
+
+def test_a_short_text_is_not_cut_out_of_the_sellers_sentence():
+    own_text = "Warning: not dishwasher safe. Hand wash."
+    assert own_text_in(own_text, "Old.", [revision("Old.", "dishwasher safe.")]) == own_text
+
+
+def test_what_the_seller_adds_after_a_replace_joins_their_first_text():
+    assert (
+        own_text_in(f"{TEXT}\n\nNew warning.", "Own.", [revision("Own.", placement="replace")])
+        == "Own.\n\nNew warning."
+    )

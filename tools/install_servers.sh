@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Installs what the tests start: Apache Kafka from Maven Central, and PostgreSQL.
+# What cannot be installed is no error here: the tests that need it skip, and name it.
+set -uo pipefail
+cd "$(dirname "$0")/.."
+
+has_postgres() { command -v initdb >/dev/null || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; }
+
+# Arguments: Debian's packages, then conda-forge's.
+install() {
+  if [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null; then
+    apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $1
+  elif command -v micromamba >/dev/null; then
+    [ -d .tools/conda ] && verb=install || verb=create
+    micromamba "$verb" -y -q -p "$PWD/.tools/conda" --override-channels -c conda-forge $2
+  else
+    echo "To run every test, install: $1" >&2
+  fi
+}
+
+export PATH="$PATH:$PWD/.tools/conda/bin"
+has_postgres || install postgresql postgresql
+if [ ! -d .tools/kafka ]; then
+  command -v mvn >/dev/null || install "maven default-jre-headless" "maven openjdk=17"
+  echo "Downloading Apache Kafka (54 MB) from Maven Central to .tools/kafka/." >&2
+  mvn -q -B -f tests/kafka.pom.xml dependency:copy-dependencies -DoutputDirectory="$PWD/.tools/kafka.partial" &&
+    mv .tools/kafka.partial .tools/kafka
+fi
+exit 0
