@@ -74,8 +74,9 @@ def extractor():
 
 @pytest.fixture(scope="session")
 def facts(extractor):
-    """Distinct sentences that the real classifier finds usable; each run of 20 is about 20 different parts."""
-    parts = ["handle", "lid", "strap", "zipper", "cord", "screen", "pocket", "wheel", "blade", "spout", "frame", "cushion", "battery", "button", "filter", "tray", "hinge", "cover", "shelf", "lens"]
+    """Distinct sentences that the real classifier finds usable; each run of 20 names 20 parts."""
+    parts = ["handle", "lid", "strap", "zipper", "cord", "screen", "pocket", "wheel", "blade", "spout"]
+    parts += ["frame", "cushion", "battery", "button", "filter", "tray", "hinge", "cover", "shelf", "lens"]
     virtues = [
         "is sturdy and easy to clean",
         "is lightweight and fits easily in a bag",

@@ -31,7 +31,8 @@ def test_an_exact_echo_gives_back_the_sellers_text(own_text, text, placement):
         (f"New own.\r\n\r\n{TEXT}\r\n", "New own."),
         (f'<p>Own.</p><p class="x">{html.escape(TEXT)}</p>', "<p>Own.</p>"),
         (
-            "<p>Own.</p>\n<p>It&#8217;s a cr&ecirc;pe pan with a 10” base &amp; a&nbsp;handle<br>that stays cool.</p>",
+            "<p>Own.</p>\n<p>It&#8217;s a cr&ecirc;pe pan with a 10” base "
+            "&amp; a&nbsp;handle<br>that stays cool.</p>",
             "<p>Own.</p>",
         ),
         ("Rewritten by the seller.", "Rewritten by the seller."),

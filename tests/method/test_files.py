@@ -15,10 +15,15 @@ EXPECTED = [
     ),
     Review(review_id="8", product_id="42", text=""),
 ]
-CSV = 'review_id,product_id,rating,text,created_at\n007,42,4.5,"Light, with a 2"" crêpe lid.\nQuiet.",2026-03-01\n8,42,,,\n'
+CSV = """review_id,product_id,rating,text,created_at
+007,42,4.5,"Light, with a 2"" crêpe lid.
+Quiet.",2026-03-01
+8,42,,,
+"""
 JSONL = (
     '{"review_id": "007", "product_id": 42, "rating": 4.5, "text": "Light, with a 2\\" crêpe lid.\\nQuiet.",'
-    ' "created_at": "2026-03-01T00:00:00Z", "email": "x@example.com"}\n\n{"reviewId": 8, "productId": "42", "text": null}'
+    ' "created_at": "2026-03-01T00:00:00Z", "email": "x@example.com"}\n\n'
+    '{"reviewId": 8, "productId": "42", "text": null}'
 )
 
 
