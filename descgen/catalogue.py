@@ -36,7 +36,7 @@ class Review(_Listed):
     review_id: Id
     text: str = Field(max_length=MAX_REVIEW_CHARACTERS)
     title: str | None = None
-    rating: float | None = Field(default=None, allow_inf_nan=False)
+    rating: float | None = None
     product_title: str | None = None
     hidden: bool | None = None
     created_at: Moment | None = None

@@ -9,12 +9,23 @@ from selectolax.lexbor import LexborHTMLParser
 EMAIL_MASK = "[e-mail]"
 PHONE_MASK = "[phone]"
 
-_BLOCKS = "br, p, div, li, tr, td, h1, h2, h3, h4, h5, h6, blockquote"
-_SHOP_MARKUP = re.compile(r"\[\[[A-Z]+:[^\]]{0,300}\]\]")
-_EMAIL = re.compile(r"(?<![\w.+%-])[\w.+%-]+@[\w-]+(?:\.[\w-]+)+")
-_DIGIT_GROUPS = re.compile(r"(?<![\w$])\+?\(?\d(?:[ .()/\u2010-\u2015-]{0,3}\d){8,}")
+_BLOCKS = "br hr p div li tr td th h1 h2 h3 h4 h5 h6 blockquote pre"
+_OTHER_TAGS = (
+    "a b i u s em strong span font small big sub sup strike del ins code center ul ol table tbody thead"
+)
+_UNSEEN_TAGS = "script style iframe img video source input meta html head body"
+_TAG_NAMES = "|".join(f"{_BLOCKS} {_OTHER_TAGS} {_UNSEEN_TAGS}".split())
+# A parser would swallow what follows any other `<`, as in "S<M" or "</3".
+_TAG = re.compile(rf"(</?(?:{_TAG_NAMES})(?:\s+[\w:-]+\s*=[^<>]*|\s*/?)>|<!--[^<>]*-->)", re.IGNORECASE)
+_SHOP_MARKUP = re.compile(r"\[\[[A-Z]+:\S{0,100}? ?((?<= )[^\]]{0,500})?\]\]")
+
+_EMAIL = re.compile(r"(?<![\w.+%-])[\w.+%-]+(?:@[\w-]+(?:\.[\w-]+)+| @ [\w-]+(?:\.[a-z]{2,})+\b)")
+_DIGIT_GROUPS = re.compile(r"(?<![\d$])\+?\(?\d(?:[ .()/\u2010-\u2015-]{0,3}\d){6,}")
+_CUE = re.compile(r"\b(call|tel|phone|text|sms|whatsapp|contact|fax)\b[a-z .:#]{0,12}$|call$", re.IGNORECASE)
+_UNIT = re.compile(r" ?(w|watts?|v|mm|cm|ml|g|kg|lbs?|oz|rpm|k?hz|mah|gb|inch(es)?)\b", re.IGNORECASE)
 # Lists of sizes and dates also have many digits, but neither a dialling prefix nor two long groups.
-_DIALLED = re.compile(r"^\+|^\(?0\d(?![./-]\d\d[./-]\d{4})|\d{3}\D{0,3}\d{4}|\d{3}\D\d{3}\D\d{3}")
+_DIALLED = re.compile(r"^\+|^\(?0\d(?![./-]\d\d[./-]\d{4})|\d{3}\D{0,3}\d{4}|\d{3}\D{1,2}\d{3}\D\d{2}")
+_DIGITS_WITH_AREA_CODE = 9
 
 
 def clean(text: str) -> str:
@@ -24,12 +35,15 @@ def clean(text: str) -> str:
 
 def plain(text: str) -> str:
     """The text of possibly marked-up text, with single spaces and no empty lines."""
-    # Unescaped first, since exports often escape their markup once more.
-    text = ftfy.fix_text(html.unescape(_SHOP_MARKUP.sub(" ", text)))
-    if "<" in text:
-        page = LexborHTMLParser(text)
+    # Twice, since exports often escape once more.
+    text = ftfy.fixes.unescape_html(ftfy.fixes.unescape_html(_SHOP_MARKUP.sub(r"\1", text)))
+    text = ftfy.fix_text(text, unescape_html=False)
+    pieces = _TAG.split(text)
+    if len(pieces) > 1:
+        pieces[::2] = map(html.escape, pieces[::2])
+        page = LexborHTMLParser("".join(pieces))
         page.strip_tags(["script", "style"])
-        for block in page.css(_BLOCKS):
+        for block in page.css(_BLOCKS.replace(" ", ",")):
             block.insert_before("\n")
             block.insert_after("\n")
         text = page.text()
@@ -38,5 +52,16 @@ def plain(text: str) -> str:
 
 
 def mask_contacts(text: str) -> str:
-    text = _EMAIL.sub(EMAIL_MASK, text)
-    return _DIGIT_GROUPS.sub(lambda digits: PHONE_MASK if _DIALLED.search(digits[0]) else digits[0], text)
+    return _DIGIT_GROUPS.sub(
+        lambda run: PHONE_MASK if _is_phone(run) else run[0], _EMAIL.sub(EMAIL_MASK, text)
+    )
+
+
+def _is_phone(run: re.Match[str]) -> bool:
+    if _UNIT.match(run.string, run.end()):
+        return False
+    if _CUE.search(run.string, max(0, run.start() - 24), run.start()):
+        return True
+    in_a_code = run.string[run.start() - 1 : run.start()].isalpha()
+    long_enough = sum(map(str.isdigit, run[0])) >= _DIGITS_WITH_AREA_CODE
+    return long_enough and not in_a_code and bool(_DIALLED.search(run[0]))

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-
-from descgen.embed import Encoder
+from descgen.embed import Encoder, Vectors
 from descgen.errors import BadDraftError
 from descgen.write import Writer
 from descgen.write.brief import Brief
@@ -30,7 +28,7 @@ class Claim:
     """
 
     text: str
-    verdict: Literal["unchecked", "forbidden"]
+    verdict: Literal["unchecked", "unsupported", "forbidden"]
     evidence: tuple[Quote, ...] = ()
     against: tuple[Quote, ...] = ()
     reason: str | None = None
@@ -49,22 +47,29 @@ class Draft:
 
 def write_draft(brief: Brief, writer: Writer, encoder: Encoder) -> Draft:
     sentences = sentences_of(writer.write(brief))
-    reasons = {
-        sentence: forbidden_reason(sentence) if brief.method.withholds else None for sentence in sentences
-    }
-    kept = within_limit([sentence for sentence, reason in reasons.items() if not reason])
-    withheld = tuple(Claim(text, "forbidden", reason=reason) for text, reason in reasons.items() if reason)
-    if not (kept or withheld) and writer.generative:
-        raise BadDraftError("the reply holds no whole sentence within the word limit")
-    selected = np.stack([candidate.vector for candidate in brief.selection])
-    claims = []
-    for text, vector in zip(kept, encoder.encode(kept), strict=True):
-        closeness = selected @ vector
-        closest = [
-            index for index in np.argsort(-closeness)[:QUOTES_PER_CLAIM] if closeness[index] >= LEAST_RELATED
-        ]
-        quotes = tuple(
-            Quote(brief.selection[index].review_id, brief.selection[index].text) for index in closest
-        )
-        claims.append(Claim(text, "unchecked", quotes))
-    return Draft(tuple(claims), withheld)
+    vectors = encoder.encode(sentences)
+    claims = [
+        Claim(text, "unchecked", _closest(brief, vector))
+        for text, vector in zip(sentences, vectors, strict=True)
+    ]
+    # No list of phrases knows every refusal, error page or language. None of them is about the product.
+    if writer.generative and not any(claim.evidence for claim in claims):
+        raise BadDraftError("the reply holds no whole sentence about the product")
+    if brief.method.withholds:
+        claims = [_judged(claim, brief.title) for claim in claims]
+    kept = [claim for claim in claims if not claim.reason]
+    fitting = len(within_limit([claim.text for claim in kept]))
+    if kept and not fitting:
+        raise BadDraftError("the reply's first sentence is over the word limit")
+    return Draft(tuple(kept[:fitting]), tuple(claim for claim in claims if claim.reason))
+
+
+def _closest(brief: Brief, vector: Vectors) -> tuple[Quote, ...]:
+    ranked = sorted(brief.selection, key=lambda candidate: -(candidate.vector @ vector))[:QUOTES_PER_CLAIM]
+    return tuple(Quote(c.review_id, c.text) for c in ranked if c.vector @ vector >= LEAST_RELATED)
+
+
+def _judged(claim: Claim, title: str | None) -> Claim:
+    if reason := forbidden_reason(claim.text, title):
+        return Claim(claim.text, "forbidden", reason=reason)
+    return claim if claim.evidence else Claim(claim.text, "unsupported", reason="unrelated")

@@ -9,6 +9,10 @@ class InputError(DescgenError):
     """A file, row or setting cannot be used."""
 
 
+class InputWarning(UserWarning):
+    """Part of the input was ignored, and the rest is used."""
+
+
 class ModelError(DescgenError):
     """A model cannot be loaded."""
 

@@ -2,19 +2,19 @@
 
 import csv
 import gzip
-import hashlib
 import json
 import re
+import warnings
 import zlib
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TypeVar
-
-from pydantic import ValidationError
+from typing import Any
 
 from descgen.catalogue import Product, Review
-from descgen.errors import InputError
+from descgen.errors import InputError, InputWarning
+from descgen.rows import Item, item_of
 
 OnBadRow = Callable[[InputError], None]
 
@@ -23,7 +23,6 @@ _HEADER_WITHIN_LINES = 20
 _DELIMITERS = ",;\t|"
 _UNDECODABLE = re.compile("[\udc80-\udcff\x00]")
 
-_Item = TypeVar("_Item", Review, Product)
 _Rows = Iterator[tuple[int, dict[str, Any] | str]]
 """Each row's line, with its fields or with what is wrong with it."""
 
@@ -38,32 +37,27 @@ def read_products(path: str | Path, on_bad_row: OnBadRow | None = None) -> Itera
     return _read(Path(path), Product, {"product_id"}, on_bad_row)
 
 
-def _read(path: Path, kind: type[_Item], columns: set[str], on_bad_row: OnBadRow | None) -> Iterator[_Item]:
+def _read(path: Path, kind: type[Item], columns: set[str], on_bad_row: OnBadRow | None) -> Iterator[Item]:
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix not in {".jsonl", ".ndjson", ".json", ".csv", ".tsv"}:
         raise InputError(f"{path}: expected a .jsonl or .csv file, with or without .gz")
     rows = _csv_rows(path, columns) if suffix in {".csv", ".tsv"} else _json_rows(path)
+    ignored: set[str] = set()
+
+    def on_ignored(line: int, column: str) -> None:
+        if column not in ignored:
+            ignored.add(column)
+            message = f"{path}, line {line}: {column} is unclear; it is ignored here and in rows like it"
+            warnings.warn(message, InputWarning, stacklevel=2)
+
     for line, row in rows:
-        item = row if isinstance(row, str) else _validate(kind, row)
+        item = row if isinstance(row, str) else item_of(kind, row, partial(on_ignored, line))
         if not isinstance(item, str):
             yield item
         elif on_bad_row:
             on_bad_row(InputError(f"{path}, line {line}: {item}"))
         else:
             raise InputError(f"{path}, line {line}: {item}")
-
-
-def _validate(kind: type[_Item], row: dict[str, Any]) -> _Item | str:
-    if kind is Review:
-        if "text" in row:
-            row["text"] = row["text"] or ""  # a rating with no words
-        if row.get("review_id") in (None, ""):
-            content = json.dumps([str(row.get("product_id")), row.get("text")])
-            row["review_id"] = hashlib.sha256(content.encode()).hexdigest()[:24]
-    try:
-        return kind.model_validate(row)
-    except ValidationError as error:
-        return "; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
 
 
 def _lines(path: Path) -> Iterator[str]:
@@ -94,28 +88,29 @@ def _json_rows(path: Path) -> _Rows:
             yield number, "not valid JSON"
             continue
         if isinstance(row, dict):
-            yield number, {_column(name): _whole_characters(value) for name, value in row.items()}
+            yield number, {_column(name): value for name, value in row.items()}
         else:
             yield number, "not a JSON object"
-
-
-def _whole_characters(value: Any) -> Any:
-    """Exports that shorten a text leave half an emoji at its end."""
-    return value.encode(errors="ignore").decode() if isinstance(value, str) else value
 
 
 def _csv_rows(path: Path, required: set[str]) -> _Rows:
     lines = _lines(path)
     head = list(islice(lines, _HEADER_WITHIN_LINES))
     skipped, delimiter = _find_header(path, head, required)
-    reader = csv.reader(chain(head[skipped:], lines), delimiter=delimiter, skipinitialspace=True, strict=True)
-    header = [_column(name) for name in next(reader)]
+    header = [
+        _column(name)
+        for name in next(csv.reader([head[skipped]], delimiter=delimiter, skipinitialspace=True))
+    ]
     if twice := sorted({name for name in header if name and header.count(name) > 1}):
         raise InputError(f"{path}: more than one column is named {', '.join(twice)}")
+    named = max(index for index, name in enumerate(header, start=1) if name)
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
+    body = chain(head[skipped + 1 :], lines)
+    reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
-        line = skipped + reader.line_num + 1
+        line = skipped + reader.line_num + 2
         try:
-            cells = next(reader)
+            cells = [cell.strip() for cell in next(reader)]
         except StopIteration:
             return
         except csv.Error as error:
@@ -123,26 +118,17 @@ def _csv_rows(path: Path, required: set[str]) -> _Rows:
             raise InputError(
                 f"{path}, line {line}: broken CSV ({error}); check its quotation marks"
             ) from None
-        if not any(cell.strip() for cell in cells) or [_column(cell) for cell in cells] == header:
+        if not any(cells) or [_column(cell) for cell in cells] == header:
             continue
-        if any(cell.strip() for cell in cells[len(header) :]):
-            yield line, f"{len(cells)} cells under {len(header)} columns; quote text that holds {delimiter!r}"
-        else:
+        if len(cells) < named or any(cells[len(header) :]):
             yield (
                 line,
-                _csv_fields({name: cell.strip() or None for name, cell in zip(header, cells, strict=False)}),
+                f"{len(cells)} cells under {named} columns; quote text with {delimiter!r} or line breaks",
             )
-
-
-def _csv_fields(row: dict[str, Any]) -> dict[str, Any] | str:
-    if row.get("rating"):
-        row["rating"] = row["rating"].replace(",", ".")
-    if row.get("attributes"):
-        try:
-            row["attributes"] = json.loads(row["attributes"])
-        except ValueError:
-            return "attributes: not a JSON object"
-    return row
+        elif delimiter == "\t" and any("\t" in cell and "\n" in cell for cell in cells):
+            yield line, "a quotation mark opens a cell that runs into the next rows"
+        else:
+            yield line, dict(zip(header, cells, strict=False))
 
 
 def _find_header(path: Path, head: list[str], required: set[str]) -> tuple[int, str]:

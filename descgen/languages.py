@@ -38,7 +38,7 @@ class Language:
 
     def covers(self, tag: str | None) -> bool:
         """Whether text with this language tag (`en`, `en-GB`, `en_US`) is ours. Untagged text is."""
-        return not tag or re.split("[-_]", tag.strip().lower())[0] in self.tags
+        return not tag or re.split("[^a-z]", tag.strip().lower())[0] in self.tags
 
     def may_have_written(self, sentence: str) -> bool:
         """False only when the sentence is plainly in another language."""
@@ -54,40 +54,51 @@ ENGLISH = Language(
         r"\b(price[dsy]?|costs?|money|cheap|bargain|deal|value|sale|shipp(ing|ed)|deliver\w*|arrived)\b",
         r"\b(seller|vendor|amazon|refund|return\w*|order\w*)\b",
     ),
-    leans_on_context=_any_of(r"^(and|but|also|plus|so|or|then|however|yet|otherwise|that said)\b,?\s*"),
+    leans_on_context=_any_of(
+        r"^(and|but|or|also|then|however|though|although|yet|otherwise|because|which|that said)\b",
+        r"^(plus|so),? (it|its|the|this|they)\b",
+    ),
     refusal=_any_of(
-        r"\b(I|we)('m| am|'re| are)? (really |very |so )?(sorry|afraid|unable|not able|apologi[sz]e)\b",
-        r"\b(I|we) (can ?not|can't|won't|will not|must decline|refuse|do not have|don't have)\b",
-        r"^(sorry|apologies|unfortunately|unable to|cannot|can't)\b",
-        r"\bas an? (ai|language model|assistant)\b",
-        r"\b(not enough|insufficient|no) (information|details)\b",
+        r"\b(I|we)('m| am|'re| are)? (really |very |so )?(sorry|afraid|unable|apologi[sz]e)\b",
+        r"\b(I|we)('m| am|'re| are| do| will| would| must| have to)? (not|decline|refuse)\b",
+        r"\b(I|we) (can ?not|can't|won't|don't)\b",
+        r"^(sorry|apologies|unable to|cannot|can't)\b",
+        r"\bas an? (ai\b(?!-)|language model)",
+        r"(\bnot enough|n't enough|\binsufficient) information\b",
         r"\bplease (provide|share|give)\b",
-        r"\b(this|that|your) request\b",
     ),
     reasoning=_any_of(
-        r"^(okay|ok|alright|hmm|first|so|now|wait)\b.{0,20}\b(I|let's|let me|we need)\b",
-        r"\bthe user (wants|asks|asked|is asking|provided|has provided)\b",
-        r"^(I|we) (need|have|should|must) (to )?(write|produce|create|craft)\b",
+        r"^(okay|ok|alright|hmm|first|so|now|wait)\b.{0,20}\b(I|let's|let me|we need|the user)\b",
+        r"^the user (wants|asks|asked|is asking|provided|has provided)\b",
+        r"^(I|we) (need|have to|should|must)\b",
         r"^(let me (?!know)|let's (see|think|start|draft)|(thinking( process)?|reasoning|analysis):)",
     ),
-    preamble=_any_of(r"^(\w+[!.,] )?here('s| is) [^:.]{0,200}:\s*", r"^(product )?description\s*:\s*"),
+    preamble=_any_of(
+        r"^(\w+[!.,] )?here('s| is) [^:.]{0,200}:\s*",
+        r"^((product )?description|assistant|(final )?answer)\s*:\s*",
+    ),
     chatter=_any_of(
-        r"^(sure|certainly|of course|absolutely|okay)\b[!.,]",
-        r"^(here('s| is| are)|below is)\b.*\b(description|text|paragraph|version)\b",
+        r"^(sure( thing)?|certainly|of course|absolutely|okay|got it)[!.]",
+        r"^(\w+, )?(here('s| is| are)|below is)\b.*\b(description|text|paragraph|version)\b",
         r"\b(let me know|hope this helps|feel free to|would you like)\b",
         r"^\W*(note|word count)\s*:|^\W*\d+ words\W*$",
-        r"\b(this|the) (description|paragraph)\b",
+        r"\b(this|the) description\b|\bthis paragraph\b",
     ),
     forbidden={
-        "contact": _any_of(r"https?://|\bwww\.|\b[\w-]+\.(com|net|org|io|co|shop)\b|\[(e-mail|phone)\]"),
+        "contact": _any_of(
+            r"https?://|\bwww\.|\b[\w-]+\.(com|net|org|io|co|shop)\b|\b[\w-]+\.[a-z]{2,4}/\w",
+            r"\[(e-mail|phone)\]",
+        ),
         "price": _any_of(
-            r"[$€£]\s?\d|\b(prices?|priced|discounts?|affordabl[ey]|inexpensive|for the money|shipping)\b"
+            r"[$€£₹¥]\s?\d|\d ?(€|(dollars?|bucks|euros?|rupees|usd)\b)",
+            r"\b(prices?|priced|discounts?|affordabl[ey]|inexpensive)\b",
+            r"\b(budget-friendly|for the money|shipping)\b",
         ),
         "testimonial": _any_of(
-            r"\b(reviews?|reviewers?)\b",
-            r"\b(customers|buyers|users|shoppers|owners|parents|people|many|some)( \w+)? "
-            r"(say|said|report|note|mention|love|appreciate|praise|find|found|rave|describe|agree)d?\b",
-            r"\b(praised|highly recommended|highly rated)\b",
+            r"\b(reviews|reviewers?|according to|praised|highly (recommended|rated))\b",
+            r"\bthe (provided|given) \w+|\bthe notes (do|say|state|mention|suggest|indicate|describe)\b",
+            r"\b(customers|buyers|users|shoppers|owners|parents|people|many|some)( (?!to |can )\w+)? "
+            r"(say|said|report|note|mention|love|appreciate|praise|find|found|rave|describe|agree)(e?d)?\b",
         ),
         "sales_pitch": _any_of(
             r"\b((buy|order|shop|try|get) (it |one |yours )?(now|today)|must-(have|try)|look no further)\b",

@@ -4,7 +4,7 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-GOOD_TEXT = "The kettle heats water quickly. Its handle stays cool."
+GOOD_TEXT = "The handle is sturdy and comfortable. The lid is easy to clean."
 
 
 def completion(content=GOOD_TEXT, finish_reason="stop", **message):

@@ -9,6 +9,16 @@ from descgen.write.form import forbidden_reason
 # Beyond the best few, a selection's sentences are seldom fit to quote.
 MAX_QUOTES = 6
 
+_BULLET_OR_ENDING = re.compile(r"^(?:[-*•+>]+|\d+[.)])\s+|(?:\s*[:;]-?[)D]|[\s.!…,;:])+$")
+_OUT_OF_PLACE = (
+    ENGLISH.personal,
+    ENGLISH.listing,
+    ENGLISH.leans_on_context,
+    ENGLISH.refusal,
+    ENGLISH.reasoning,
+    ENGLISH.chatter,
+)
+
 
 class ExtractiveWriter:
     generative = False
@@ -25,13 +35,15 @@ class ExtractiveWriter:
 
 
 def _stands_alone(quote: str) -> bool:
-    out_of_place = (ENGLISH.personal, ENGLISH.listing, ENGLISH.refusal, ENGLISH.reasoning, ENGLISH.chatter)
-    return not (any(rule.search(quote) for rule in out_of_place) or forbidden_reason(quote) or "?" in quote)
+    well_formed = quote[0].isalpha() and quote.count("(") == quote.count(")") and "?" not in quote
+    return (
+        well_formed and not forbidden_reason(quote) and not any(rule.search(quote) for rule in _OUT_OF_PLACE)
+    )
 
 
 def _tidy(sentence: str) -> str:
-    sentence = re.sub(r"^[\W_]+|^\d+[.)]\s+|[^\w)\"%?]+$", "", sentence)
-    sentence = ENGLISH.leans_on_context.sub("", sentence)
+    """Only capitals and the ends change, never a word or a number."""
+    sentence = _BULLET_OR_ENDING.sub("", sentence)
     if sentence.isupper():
         sentence = sentence.lower()
     return f"{sentence[:1].upper()}{sentence[1:]}."

@@ -1,23 +1,29 @@
 """What is enforced on every reply: plain text, whole sentences, the word limit, and no model talk."""
 
 import re
+from itertools import pairwise
 
 from descgen.clean import clean
 from descgen.errors import BadDraftError
 from descgen.languages import ENGLISH
-from descgen.split import fingerprint, split
+from descgen.split import fingerprint, split, words_of
 from descgen.write.brief import MAX_WORDS
 
-_REASONING_END = re.compile(
-    r"[<\[]/(?:think|thinking|thought|reasoning)[>\]]|assistantfinal|<\|message\|>", re.I
-)
-_REASONING_START = re.compile(r"[<\[](?:think|thinking|thought|reasoning)[>\]]|<\|channel\|>", re.I)
-_HEADING = re.compile(r"^(#{1,6} .*|```.*|\*\*[^*]*[^*.]\*\*:?)$")
+# Each family of models has its own tag: `</think>`, `[/THINK]`, `</seed:think>`, `<|end_of_thought|>`.
+_THOUGHT = r"[\w:]{0,20}(?:think|thought|reason|analysis)\w{0,10}\|?[>\]▷]"
+_REASONING_END = re.compile(rf"[<\[◁](?:/|\|end_){_THOUGHT}|assistantfinal|<\|message\|>", re.IGNORECASE)
+_REASONING_START = re.compile(rf"[<\[◁]\|?{_THOUGHT}|<\|channel\|>", re.IGNORECASE)
+
+_NOT_PROSE = re.compile(r"^(#{1,6} .*|```.*|\|.*|\*\*[^*]*[^*.]\*\*:?)$")
 _LINE_MARKER = re.compile(r"^([-*•>+]|\d+[.)])\s+")
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
-_EMPHASIS = re.compile(r"[*`]|~~|(?<!\w)_+|_+(?!\w)|<\|[^<>]*\|>|[\U0001f000-\U0001faff\u2600-\u27bf\ufe0f]")
-_WHOLE = re.compile(r"\w.*(?<!\.\.)[.!][\"')]?$")
-_WORD_COUNT = re.compile(r"\(\s*(word count: )?\d+( words)?\s*\)$", re.I)
+# Only at the edge of a word, so that 24*36 and model_2 stay.
+_EMPHASIS = re.compile(r"(?<![\w*])(?:\*+|_+|~~)(?=\S)|(?<=\S)(?:\*+|_+|~~)(?![\w*])|`")
+_TAG_OR_EMOJI = re.compile(r"<[/|!a-zA-Z][^<>]*>|<(?=[/|!a-zA-Z])|[\U0001f000-\U0001faff\u2600-\u27bf\ufe0f]")
+_WORD_COUNT = re.compile(r"\([^()]*\b\d+ words\W*\)$|\(word count\W+\d+\)$", re.IGNORECASE)
+_SENTENCE_START = re.compile(r"[\"'(]?[A-ZÀ-Þ]")
+_WHOLE = re.compile(r"\w(?:.*\w)?\W{0,3}(?<!\.\.)[.!][\"')]?$")
+_PLACEHOLDER = re.compile(r"\[[A-Z][\w ]*\]|\{\w+\}")
 
 
 def sentences_of(reply: str) -> list[str]:
@@ -25,21 +31,31 @@ def sentences_of(reply: str) -> list[str]:
     answer = _REASONING_END.split(reply)[-1]
     if _REASONING_START.search(answer):
         raise BadDraftError("the reply is reasoning with no answer")
-    sentences = split("\n".join(_plain_lines(answer)), ENGLISH)
+    sentences = [sentence for line in _plain_lines(answer) for sentence in _sentences_in(line)]
     if any(ENGLISH.reasoning.search(sentence) for sentence in sentences):
         raise BadDraftError("the reply holds the model's reasoning")
     if any(ENGLISH.refusal.search(sentence) for sentence in sentences):
         raise BadDraftError("the model refused")
     distinct: dict[str, str] = {}
     for sentence in sentences:
-        if _WHOLE.search(sentence) and not ENGLISH.chatter.search(sentence):
+        if (
+            _WHOLE.search(sentence)
+            and not ENGLISH.chatter.search(sentence)
+            and not _PLACEHOLDER.search(sentence)
+        ):
             distinct.setdefault(fingerprint(sentence), sentence)
     return list(distinct.values())
 
 
-def forbidden_reason(sentence: str) -> str | None:
-    """The listing rule that the sentence breaks, if any."""
-    return next((reason for reason, rule in ENGLISH.forbidden.items() if rule.search(sentence)), None)
+def forbidden_reason(sentence: str, title: str | None = None) -> str | None:
+    """The listing rule that the sentence breaks, if any. The product's name, "Fisher-Price", breaks none."""
+    name = set(pairwise(words_of(title or "")))
+    for reason, rule in ENGLISH.forbidden.items():
+        for match in rule.finditer(sentence):
+            before, after = words_of(sentence[: match.start()])[-1:], words_of(sentence[match.end() :])[:1]
+            if reason == "contact" or name.isdisjoint(pairwise([*before, match[0].casefold(), *after])):
+                return reason
+    return None
 
 
 def within_limit(sentences: list[str]) -> list[str]:
@@ -54,11 +70,10 @@ def within_limit(sentences: list[str]) -> list[str]:
 def _plain_lines(answer: str) -> list[str]:
     lines: list[str] = []
     for marked in clean(answer).splitlines():
-        if _HEADING.match(marked):
+        if _NOT_PROSE.match(marked):
             continue
-        line = _EMPHASIS.sub("", _LINK.sub(r"\1", _LINE_MARKER.sub("", marked)))
-        line = _WORD_COUNT.sub("", ENGLISH.preamble.sub("", line)).strip()
-        line = " ".join(re.sub(r"<(?=\S)|(?<=\S)>", " ", line).split())
+        line = _TAG_OR_EMOJI.sub(" ", _EMPHASIS.sub("", _LINK.sub(r"\1", _LINE_MARKER.sub("", marked))))
+        line = _WORD_COUNT.sub("", ENGLISH.preamble.sub("", " ".join(line.split()))).strip()
         if line.startswith('"') and line.count('"') <= 2 and (line.endswith('"') or line.count('"') == 1):
             line = line.strip('"')
         if lines and line[:1].islower() and not _WHOLE.search(lines[-1]):
@@ -66,3 +81,15 @@ def _plain_lines(answer: str) -> list[str]:
         else:
             lines.append(line)
     return lines
+
+
+def _sentences_in(line: str) -> list[str]:
+    """A model starts sentences with a capital, so any other piece follows an abbreviation: "2 lbs. of"."""
+    sentences: list[str] = []
+    for piece in split(line, ENGLISH):
+        if sentences and not _SENTENCE_START.match(piece):
+            joint = " " if f"{sentences[-1]} {piece}" in line else ""
+            sentences[-1] += joint + piece
+        else:
+            sentences.append(piece)
+    return sentences

@@ -1,6 +1,7 @@
 """The writer for any endpoint that speaks OpenAI's chat completions."""
 
 import email.utils
+import os
 import re
 import time
 from collections.abc import Mapping
@@ -18,7 +19,12 @@ OPENAI_URL = "https://api.openai.com/v1"
 # A longer `Retry-After` is left to the caller, who can do other work meanwhile.
 MAX_WAIT_SECONDS = 60
 
+_NO_ACCESS = {"insufficient_quota", "invalid_api_key", "model_not_found"}
 _backoff = wait_exponential_jitter(max=MAX_WAIT_SECONDS)
+
+
+class _RequestRejectedError(BadDraftError):
+    """Perhaps for the name of the token limit: servers word that in too many ways to tell."""
 
 
 class _Part(BaseModel):
@@ -34,6 +40,7 @@ class _Message(BaseModel):
 class _Choice(BaseModel):
     message: _Message = _Message()
     finish_reason: str | None = None
+    error: Any = None
 
 
 class _Completion(BaseModel):
@@ -56,12 +63,14 @@ class OpenAIWriter:
         # The older name first: servers that do not know it say so, while some ignore the newer one.
         self._limit_names = ["max_tokens", "max_completion_tokens"]
         key = settings.llm_api_key.get_secret_value().strip() if settings.llm_api_key else "none"
+        if not re.fullmatch(r"[!-~]+", key):
+            raise InputError("DESCGEN_LLM_API_KEY is blank, or holds a character that no key has")
         # All given explicitly, or the client would send what it finds in `OPENAI_*` variables.
-        headers: dict[str, Any] = {
-            "Authorization": f"Bearer {key}",
-            "OpenAI-Organization": openai.omit,
-            "OpenAI-Project": openai.omit,
-        }
+        custom = re.findall(r"^\s*([\w-]+)\s*:", os.environ.get("OPENAI_CUSTOM_HEADERS", ""), re.MULTILINE)
+        headers: dict[str, Any] = dict.fromkeys(
+            [*custom, "OpenAI-Organization", "OpenAI-Project"], openai.omit
+        )
+        headers["Authorization"] = f"Bearer {key}"
         self._client = openai.OpenAI(
             base_url=str(settings.llm_base_url or OPENAI_URL),
             api_key=key,
@@ -81,36 +90,35 @@ class OpenAIWriter:
 
     def _ask(self, prompt: str) -> str:
         try:
-            try:
-                body = self._post(prompt, self._limit_names[0])
-            except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-                if error.code == "content_filter":
-                    raise
-                body = self._post(prompt, self._limit_names[1])
-                self._limit_names.reverse()
+            return self._post(prompt, self._limit_names[0])
+        except _RequestRejectedError:
+            text = self._post(prompt, self._limit_names[1])
+            self._limit_names.reverse()
+            return text
+
+    def _post(self, prompt: str, limit_name: str) -> str:
+        try:
+            response = self._client.chat.completions.with_raw_response.create(
+                model=self._model,
+                messages=[{"role": "user", "content": prompt}],
+                extra_body={limit_name: self._settings.llm_max_tokens},
+            )
         except openai.APITimeoutError:
             raise WriterUnavailableError("the endpoint timed out") from None
         except openai.APIConnectionError:
             raise WriterUnavailableError("cannot connect to the endpoint") from None
         except openai.APIStatusError as error:
             raise _failure(error.status_code, error.body, error.response.headers) from None
-        return _text_of(body)
-
-    def _post(self, prompt: str, limit_name: str) -> bytes:
-        return self._client.chat.completions.with_raw_response.create(
-            model=self._model,
-            messages=[{"role": "user", "content": prompt}],
-            extra_body={limit_name: self._settings.llm_max_tokens},
-        ).content
+        return _text_of(response.content, response.headers)
 
 
-def _text_of(body: bytes) -> str:
+def _text_of(body: bytes, headers: Mapping[str, str]) -> str:
     try:
         completion = _Completion.model_validate_json(body)
     except ValidationError:
         raise WriterUnavailableError("the endpoint's answer is not a chat completion") from None
-    if completion.error:
-        raise _failure(200, completion.error, {})
+    if error := completion.error or (completion.choices and completion.choices[0].error):
+        raise _failure(200, error, headers)
     if not completion.choices:
         raise WriterUnavailableError("the endpoint answered with no choices")
     choice = completion.choices[0]
@@ -129,11 +137,15 @@ def _failure(status: int, details: object, headers: Mapping[str, str]) -> Writer
     fields = details if isinstance(details, dict) else {}
     codes = dict.fromkeys(_identifier(fields[name]) for name in ("code", "type") if fields.get(name))
     message = f"the endpoint answered {status} {', '.join(codes) or 'with an error'}"
-    if status in {401, 402, 403, 404} or codes.keys() & {"insufficient_quota", "invalid_api_key"}:
+    if status == 200:  # gateways that have begun to answer put the real status in the body
+        status = fields["code"] if isinstance(fields.get("code"), int) else 502
+    bad_key = re.search(r"api[ _]key", str(details), re.IGNORECASE) and status == 400
+    if status in {401, 402, 403, 404, 405} or codes.keys() & _NO_ACCESS or bad_key:
         return WriterAccessError(f"{message}; check the key, its quota, the model name and the base URL")
-    if status in {200, 408, 409, 429} or status >= 500:
+    if status in {408, 409, 429} or status >= 500:
         return WriterUnavailableError(message, _retry_after(headers))
-    return BadDraftError(message)
+    rejected = status in {400, 422} and "content_filter" not in codes
+    return _RequestRejectedError(message) if rejected else BadDraftError(message)
 
 
 def _identifier(value: object) -> str:

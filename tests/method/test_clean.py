@@ -20,6 +20,11 @@ from descgen.split import split
         ("Love it <3 weighs < 2 lb, lasts > 5 h", "Love it <3 weighs < 2 lb, lasts > 5 h"),
         ("\x1b[31mRed\x00 lid\r\n\r\n", "Red lid"),
         ("<br>", ""),
+        (
+            "Fits S<M fine. Sad </3 but <Pros> a<b and c>d<br>soft&notable",
+            "Fits S<M fine. Sad </3 but <Pros> a<b and c>d\nsoft&notable",
+        ),
+        ('Used the [[ASIN:B000 Acme Dryer]] <a href="x">daily</a>', "Used the Acme Dryer daily"),
     ],
 )
 def test_markup_entities_and_mojibake_are_cleaned(typed, cleaned):
@@ -38,10 +43,16 @@ def test_markup_entities_and_mojibake_are_cleaned(typed, cleaned):
         "1.800.555.0134",
         "98765 43210",
         "912 345 678",
+        "415 555 01 34",
+        "8 (495) 123-45-67",
     ],
 )
 def test_phone_numbers_are_masked(number):
-    assert clean(f"Call {number}, any time") == "Call [phone], any time"
+    assert clean(f"Try {number}, any time") == "Try [phone], any time"
+
+
+def test_a_short_number_is_masked_after_a_cue():
+    assert clean("Call me at 555-0134 or tel: 9123 4567") == "Call me at [phone] or tel: [phone]"
 
 
 def test_e_mail_addresses_are_masked():
@@ -53,6 +64,9 @@ def test_e_mail_addresses_are_masked():
     [
         "Sizes 10 12 14 16 18",
         "From 2019-2020",
+        "Has 1200/1500/1875 watts",
+        "Type 2001 1500/1800W",
+        "Model B0012345678",
         "Runs at 1500-1875 watts",
         "On 01/02/2024 10 am",
         "I am 5'4, 36-28-38, 130 lb",
@@ -69,4 +83,9 @@ def test_other_numbers_stay(text):
 def test_any_text_cleans_to_storable_lines_and_splits_without_loss(text):
     cleaned = clean(text)
     assert "\x00" not in cleaned
-    assert "".join("".join(split(cleaned, ENGLISH)).split()) == "".join(cleaned.split())
+    assert "".join("".join(split(cleaned, ENGLISH)).split()) == "".join(cleaned.replace("″", '"').split())
+
+
+def test_inch_marks_are_no_quotation():
+    sentences = ['It has a 6" screen.', "It is light.", 'So is the 7" model.']
+    assert split(" ".join(sentences), ENGLISH) == sentences

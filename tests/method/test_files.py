@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from descgen import InputError, Review, read_products, read_reviews
+from descgen.errors import InputWarning
 
 EXPECTED = [
     Review(
@@ -48,6 +49,12 @@ def saved(tmp_path):
         ("r.csv", f"Export of 1 March,,\n\n{CSV},,,,\n\n"),
         ("r.csv", CSV.replace("review_id,product_id", '"Review ID", Product-Id ')),
         ("r.csv", "sep=;\n" + CSV.replace(",", ";").replace("Light;", "Light,").replace("4.5", "4,5")),
+        (
+            "r.csv",
+            CSV.replace("4.5", "4.5/5").replace("2026-03-01", "1 March 2026").replace(",,,", ",NULL,,N/A"),
+        ),
+        ("r.csv", CSV.replace("review_id,", '"review_id" ,').replace("2026-03-01", "2026/03/01 00:00 UTC")),
+        ("r.jsonl", JSONL.replace('"42"', '42.0, "rating": NaN, "language": NaN, "shop": ""')),
         ("r.tsv", CSV.replace(",", "\t").replace("Light\t", "Light,")),
     ],
 )
@@ -66,6 +73,9 @@ def test_files_as_people_save_them_give_the_same_reviews(saved, name, content):
         ("r.csv", 'product_id,text\n1,"never closed\n2,fine\n', "line 2: broken CSV"),
         ("r.csv", "product_id,text\n1,light, quiet\n", "line 2: 3 cells under 2 columns"),
         ("r.csv", "product_id,text,updated_at\n1,a,01/02/2026\n", "line 2: updated_at"),
+        ("r.csv", "product_id,text,rating\n1,two\nlines,5\n", "line 2: 2 cells under 3 columns"),
+        ("r.csv", "review_id,product_id,text\n1.23457E+12,1,a\n", "rounded by a spreadsheet"),
+        ("r.tsv", 'product_id\ttext\n1\t"Best ever\n2\tIt is 7"\n', "runs into the next rows"),
         ("r.json", "[\n]", "expected JSON Lines"),
         ("r.jsonl", '{"product_id": 1, "body": "Nice"}', "line 1: text: Field required"),
         ("r.jsonl", '{"product_id": 1, "text": "%s"}' % ("a" * 50_001), "at most 50000 characters"),
@@ -88,6 +98,16 @@ def test_a_bad_row_is_reported_with_its_line_and_the_rest_goes_on(saved):
     )
     assert [review.text for review in read_reviews(path, errors.append)] == ["a", "b "]
     assert [str(error) for error in errors] == [f"{path}, line 2: not valid JSON"]
+
+
+def test_a_date_that_reads_two_ways_is_not_guessed_and_costs_no_review(saved):
+    path = saved("r.csv", "product_id,text,created_at\n1,a,8/31/2015\n1,b,01/02/2015\n1,c,45123\n")
+    with pytest.warns(InputWarning, match="line 3: created_at is unclear"):
+        assert [review.created_at for review in read_reviews(path)] == [
+            datetime(2015, 8, 31, tzinfo=UTC),
+            None,
+            None,
+        ]
 
 
 def test_a_row_without_an_id_gets_the_same_one_every_time(saved):

@@ -47,6 +47,9 @@ def draft_of(reply, **options):
         f"{TEXT} It also comes with a",
         f"{TEXT} The kettle heats fast. Its handle stays cool.",
         f"Looking for a kettle? {TEXT}",
+        f"<seed:think>The kettle boils.</seed:think>Final answer: {TEXT} (This is exactly 9 words.)",
+        f"Sure thing! The [Product Name] boils water. {TEXT}",
+        f"{TEXT} The kettle weighs 2 lbs. when empty, and its",
     ],
 )
 def test_only_whole_plain_sentences_are_kept(reply):
@@ -65,7 +68,11 @@ def test_only_whole_plain_sentences_are_kept(reply):
         f"Okay, so I need to write 75 words. {TEXT}",
         f"The user wants a description. {TEXT}",
         "The kettle heats and",
-        "word " * 200 + "end.",
+        "Error: model overloaded.",
+        "Lo siento, no puedo ayudar con eso.",
+        "I'm not comfortable writing this. Kettles are dangerous.",
+        f"We need to output one paragraph. {TEXT}",
+        "The kettle heats " + "very " * 200 + "fast.",
     ],
 )
 def test_a_refusal_reasoning_or_fragment_is_no_draft(reply):
@@ -80,6 +87,7 @@ def test_a_refusal_reasoning_or_fragment_is_no_draft(reply):
         ("Call 415-555-0134 for help.", "contact"),
         ("It costs only $20.", "price"),
         ("Users appreciate its ease of use.", "testimonial"),
+        ("Customers have reported that it holds 2 lbs. of water.", "testimonial"),
         ("Order yours today!", "sales_pitch"),
         ("I use it daily.", "personal"),
     ],
@@ -93,11 +101,25 @@ def test_what_no_listing_may_carry_is_withheld_except_by_the_yardstick(sentence,
     assert len(draft_of(f"{TEXT} {sentence}", method=PUBLISHED).claims) == 3
 
 
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "The kettle is 24*36 cm, weighs <1 lb. when empty and boils in ~3 minutes.",
+        "The Fisher-Price kettle boils water whenever the user asks for it.",
+        "The kettle allows users to find the water level.",
+    ],
+)
+def test_a_good_sentence_is_left_as_it_is(sentence):
+    assert draft_of(sentence, title="fisher price kettle").text == sentence
+
+
 def test_a_claim_points_to_the_closest_sentences_and_does_not_pass_for_checked():
-    claims = draft_of(f"{TEXT} Penguins migrate in autumn.").claims
-    assert [claim.evidence[0].review_id for claim in claims[:2]] == ["r0", "r1"]
-    assert claims[2].evidence == ()
-    assert {claim.verdict for claim in claims} == {"unchecked"}
+    draft = draft_of(f"{TEXT} Penguins migrate in autumn.")
+    assert [(c.verdict, c.evidence[0].review_id) for c in draft.claims] == [
+        ("unchecked", "r0"),
+        ("unchecked", "r1"),
+    ]
+    assert [(claim.verdict, claim.reason) for claim in draft.withheld] == [("unsupported", "unrelated")]
 
 
 @given(st.lists(st.integers(1, 60), max_size=20))
@@ -118,11 +140,12 @@ def test_users_text_stays_one_quoted_line_of_the_prompt():
 
 
 def test_the_extractive_writer_quotes_only_what_stands_alone():
-    brief = brief_of(
-        "and it heats fast!!!",
+    unfit = (
+        "and it is small",
         "My wife finds it light.",
         "Cheap at this price.",
-        "IT IS QUIET",
-        "2) Easy to fill",
+        ".5 oz is enough",
+        "Light (for now",
     )
-    assert ExtractiveWriter().write(brief) == "It heats fast. It is quiet. Easy to fill."
+    brief = brief_of(*unfit, "it heats fast!!! :)", "IT IS QUIET", "2) Plus size grip, grade A+")
+    assert ExtractiveWriter().write(brief) == "It heats fast. It is quiet. Plus size grip, grade A+."

@@ -63,6 +63,9 @@ def test_a_long_retry_after_is_passed_on_instead_of_slept(endpoint, pauses):
     [
         failure(401, "invalid_api_key"),
         failure(403),
+        failure(200, 401),
+        failure(400, "model_not_found"),
+        (400, [{"error": {"message": "API key not valid."}}], {}),
         failure(429, "insufficient_quota"),
         failure(200, "insufficient_quota"),
     ],
@@ -83,6 +86,10 @@ def test_a_bad_key_or_spent_quota_is_never_retried(endpoint, reply):
         (completion("The kettle heats fast. Its handle", finish_reason="length"), BadDraftError),
         (failure(200, "server_error"), WriterUnavailableError),
         ((200, completion()[1] | {"error": "upstream failed"}, {}), WriterUnavailableError),
+        (
+            (200, {"choices": [{"message": {"content": GOOD_TEXT}, "error": {"code": 502}}]}, {}),
+            WriterUnavailableError,
+        ),
         ((200, {"choices": []}, {}), WriterUnavailableError),
         ((200, {}, {}), WriterUnavailableError),
         ((200, b"<html>Please sign in.</html>", {"Content-Type": "text/html"}), WriterUnavailableError),
@@ -114,6 +121,9 @@ def test_either_name_of_the_token_limit_works_and_is_remembered(endpoint, known,
 def test_openai_variables_in_the_environment_are_not_used(endpoint, monkeypatch):
     for name in ("API_KEY", "ORG_ID", "PROJECT_ID", "ADMIN_KEY"):
         monkeypatch.setenv(f"OPENAI_{name}", "of-another-program")
+    monkeypatch.setenv(
+        "OPENAI_CUSTOM_HEADERS", "X-Key: of-another-program\nauthorization: of-another-program"
+    )
     assert descgen.Settings().writer == "local"
     writer_for(endpoint, completion()).write(BRIEF)
     writer_for(endpoint, completion(), llm_api_key="ours").write(BRIEF)

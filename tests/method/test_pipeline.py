@@ -20,7 +20,7 @@ def test_the_public_names_are_these():
 def test_every_product_gets_a_result(endpoint, facts):
     endpoint.replies = [
         completion(),
-        completion("Order yours today!"),
+        completion("Its handle is sturdy, so order yours today!"),
         completion("I cannot help with that."),
     ]
     products = [

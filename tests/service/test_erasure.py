@@ -60,7 +60,10 @@ def test_approved_wording_stays_and_brings_a_successor_even_below_the_threshold(
     make_platform, endpoint, reviews
 ):
     platform = make_platform(**endpoint.settings, threshold=4)
-    endpoint.replies = [completion("Its quokka handle is sturdy and cleans easily."), completion()]
+    endpoint.replies = [
+        completion("Its quokka handle is sturdy and cleans easily."),
+        completion("The lid is light and fits in a bag."),
+    ]
     first = platform.suggestion_for(reviews)
     assert first["claims"][0]["evidence"][0]["text"] == SECRET
     platform.decide("suggestion.approved", suggestion_id=first["suggestion_id"])

@@ -16,7 +16,7 @@ from tests.servers import eventually
 def with_llm(make_platform, endpoint):
     """A platform whose endpoint gives another text each time."""
     numbers = itertools.count(1)
-    endpoint.replies = [lambda _: completion(f"The kettle has {next(numbers)} handles.")]
+    endpoint.replies = [lambda _: completion(f"The {next(numbers)} handles are sturdy and compact.")]
     return lambda **settings: make_platform(**endpoint.settings, **settings)
 
 
@@ -164,8 +164,8 @@ def test_only_the_newest_candidates_are_selected_from(with_llm, endpoint, facts)
 @pytest.mark.parametrize(
     ("name", "data", "suggested"),
     [
-        ("review.deleted", {"review_id": "r0"}, ["The second draft is this."]),
-        ("product.upserted", {"product_id": "p1", "title": "Toaster"}, ["The second draft is this."]),
+        ("review.deleted", {"review_id": "r0"}, ["The second handle is sturdy."]),
+        ("product.upserted", {"product_id": "p1", "title": "Toaster"}, ["The second handle is sturdy."]),
         ("product.deleted", {"product_id": "p1"}, []),
     ],
 )
@@ -177,10 +177,10 @@ def test_a_draft_is_dropped_if_what_it_rests_on_changed_meanwhile(
     def change_while_writing(_):
         platform.send(name, **data)
         platform.consume()  # would block if the writer held a lock
-        return completion("The first draft is this.")
+        return completion("The first handle is sturdy.")
 
-    endpoint.replies = [change_while_writing, completion("The second draft is this.")]
-    platform.suggestion_for([facts[0], facts[21], facts[85]])
+    endpoint.replies = [change_while_writing, completion("The second handle is sturdy.")]
+    platform.suggestion_for([facts[0], facts[20], facts[85]])
     assert [suggestion["text"] for suggestion in platform.suggestions()] == suggested
 
 
@@ -191,11 +191,11 @@ def test_a_writer_whose_lease_ran_out_commits_nothing(with_llm, endpoint, facts)
         assert not Writing(platform.service).step()
         platform.advance(seconds=31)
         assert Writing(platform.service).step()
-        return completion("The slow writer wrote this.")
+        return completion("The first handle is sturdy.")
 
-    endpoint.replies = [overtaken, completion("The second writer wrote this.")]
+    endpoint.replies = [overtaken, completion("The second handle is sturdy.")]
     platform.suggestion_for(facts[:20])
-    assert [suggestion["text"] for suggestion in platform.suggestions()] == ["The second writer wrote this."]
+    assert [suggestion["text"] for suggestion in platform.suggestions()] == ["The second handle is sturdy."]
 
 
 def test_a_slow_draft_keeps_its_lease(with_llm, endpoint, facts):

@@ -1,6 +1,8 @@
 """The `descgen` command. Results go to standard output; progress and errors to standard error."""
 
+import io
 import sys
+import warnings
 
 import typer
 from sqlalchemy.exc import DBAPIError
@@ -27,6 +29,9 @@ app.add_typer(operate.dead_letters, name="dead-letters", rich_help_panel="Operat
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         app(prog_name="descgen")
     except (DescgenError, DBAPIError) as error:

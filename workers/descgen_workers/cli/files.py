@@ -42,6 +42,12 @@ def describe(
     reviewed = [r for r in descgen.read_reviews(reviews, bad_rows) if not wanted or r.product_id in wanted]
     if unknown := wanted - {p.product_id for p in listed} - {r.product_id for r in reviewed}:
         raise descgen.InputError(f"no product has the id {', '.join(sorted(unknown))}")
+    if (
+        listed
+        and reviewed
+        and not {(p.shop, p.product_id) for p in listed} & {(r.shop, r.product_id) for r in reviewed}
+    ):
+        note(f"Warning: no review belongs to a product in {products}; compare their product_id and shop.")
     if not reviewed and not listed:
         raise descgen.InputError(f"{reviews}: no reviews could be read")
     fetch_models(*models_for(settings, method))
