@@ -57,3 +57,26 @@ def test_what_the_seller_adds_after_a_replace_joins_their_first_text():
         own_text_in(f"{TEXT}\n\nNew warning.", "Own.", [revision("Own.", placement="replace")])
         == "Own.\n\nNew warning."
     )
+
+
+BLOCK = "The pan heats evenly on any hob. It weighs 1.5 kg with the lid on. The handle stays cool."
+TOUCHED_UP = BLOCK.replace("any hob", "every hob").replace(" The handle", " Not for ovens. The handle")
+
+
+@pytest.mark.parametrize(
+    ("placement", "in_the_shop", "own_text"),
+    [
+        ("replace", BLOCK.replace("cool", "cold"), "Own."),
+        ("replace", TOUCHED_UP, "Own.\n\nNot for ovens."),
+        ("append", f"Own.\n\n{TOUCHED_UP}", "Own.\n\nNot for ovens."),
+        ("append", f"<p>Own.</p><p>{BLOCK.replace('cool', 'cold')}</p>", "<p>Own.</p>"),
+    ],
+)
+def test_a_block_that_was_touched_up_in_the_shop_is_still_the_block(placement, in_the_shop, own_text):
+    assert own_text_in(in_the_shop, "Own.", [revision("Own.", BLOCK, placement)]) == own_text
+
+
+def test_the_sellers_own_words_stay_theirs_after_they_approved_them():
+    own_text = f"Made in Spain. {TEXT}"
+    history = [revision(own_text, None, None), revision(own_text, placement="replace")]
+    assert own_text_in(f"Made in Italy. {TEXT}", own_text, history) == f"Made in Italy. {TEXT}"

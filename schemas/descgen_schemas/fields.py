@@ -34,9 +34,10 @@ def _whole_number_as_text(value: Any) -> Any:
     return str(value) if type(value) is int else value
 
 
-def _in_utc(time: datetime) -> datetime:
-    if not 1 < time.year < 9999:
-        raise ValueError("the year is out of range")
+def in_utc(time: datetime | None) -> datetime | None:
+    """The years 1 and 9999 are how programs spell "no time"."""
+    if time is None or not 1 < time.year < 9999:
+        return None
     return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
 
 
@@ -48,8 +49,7 @@ Id = Annotated[
 ]
 OptionalId = Annotated[Id | None, BeforeValidator(_blank_as_none)]
 Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_LABEL_CHARACTERS), Storable]
-Moment = Annotated[datetime, AfterValidator(_in_utc)]
-OptionalMoment = Annotated[Moment | None, BeforeValidator(_blank_as_none)]
+OptionalMoment = Annotated[datetime | None, BeforeValidator(_blank_as_none), AfterValidator(in_utc)]
 
 
 class Model(BaseModel):

@@ -53,6 +53,9 @@ def test_the_command_line_starts_without_the_models_libraries():
 
 
 def test_an_operator_runs_the_embedded_mode(shell):
+    def on_disk(text):
+        return any(text in path.read_bytes() for path in shell.folder.glob("descgen.db*"))
+
     assert shell.run("import", *EXAMPLES).stdout == "Sent 3 products and 31 reviews.\n"
     server = shell.start("serve")
     [first] = eventually(lambda: shell.rows("suggestions"))
@@ -66,12 +69,13 @@ def test_an_operator_runs_the_embedded_mode(shell):
     )
     assert shell.rows("status", "kettle")[0]["description"].endswith("in water.\n\nIt pours.")
 
-    assert b"hot water bottle" in b"".join(path.read_bytes() for path in shell.folder.glob("descgen.db*"))
+    assert on_disk(b"hot water bottle")
+    assert "another shop" in shell.run("erase", "r23", "--shop", "north", status=2).stderr
     assert shell.run("erase", "r23").stdout == "Erased r23.\n"
     assert shell.run("dead-letters", "replay").stdout == "Replayed 0 of 0.\n"
     assert server.ready()
+    eventually(lambda: not on_disk(b"hot water bottle"))
     assert server.terminate() == 0
-    assert b"hot water bottle" not in b"".join(path.read_bytes() for path in shell.folder.glob("descgen.db*"))
 
 
 def test_sigterm_hands_back_a_draft_that_hangs_and_finishes_one_that_does_not(shell, endpoint):

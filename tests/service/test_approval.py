@@ -141,3 +141,12 @@ def test_an_old_revert_does_not_undo_a_newer_approval(platform, suggestion):
     platform.decide("description.reverted", product_id="p1", revision=0, from_revision=1)
     assert platform.refusals() == ["outdated", "outdated"]
     assert [update["revision"] for update in platform.events("description.updated")] == [1, 2, 3]
+
+
+def test_a_block_that_the_seller_took_out_in_the_shop_can_be_put_back(platform, suggestion):
+    approve(platform)
+    platform.advance(seconds=1)
+    platform.send("product.upserted", product_id="p1", description=OWN, updated_at=platform.now.isoformat())
+    platform.decide("description.reverted", product_id="p1", revision=1)
+    update = platform.events("description.updated")[-1]
+    assert (update["revision"], update["base_sha256"]) == (2, hashlib.sha256(OWN.encode()).hexdigest())

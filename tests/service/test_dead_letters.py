@@ -9,13 +9,14 @@ from descgen_schemas import Topic
 from descgen_workers.dead_letters import replay
 from descgen_workers.roles import pool
 from descgen_workers.runtime.consumer import MAX_HANDLER_ERRORS_IN_A_ROW
+from descgen_workers.runtime.process import loop_for
 
 
 def test_bad_records_go_to_dead_letters_whole_and_the_partition_moves_on(platform, facts):
     bad = {
         b"\x00\x01 Avro?": "malformed",
         None: "malformed",
-        b"[1]": "malformed",
+        b'{"specversion": "0.3", "datacontentencoding": 1, "data": {}}': "malformed",
         b'{"review_id": "x", "text": "no product"}': "invalid",
         b'{"type": "descgen.review.liked.v1"}': "unknown_type",
         json.dumps({"review_id": "y", "product_id": "p1", "text": "long " * 20_000}).encode(): "invalid",
@@ -38,6 +39,13 @@ def test_bad_records_go_to_dead_letters_whole_and_the_partition_moves_on(platfor
     assert int(headers["descgen_dead_offset"]) == platform.dead_letters()[3]["offset"]
     assert (letters[3].key, headers["trace"]) == (b"one lane", b"\xff\x00")
 
+    assert (
+        replay(platform.service, [letter["dead_letter_id"] for letter in platform.dead_letters()])
+        == len(bad) - 1
+    )
+    platform.settle()
+    assert sorted(letter["cause"] for letter in platform.dead_letters()) == sorted(bad.values())
+
 
 def break_handler(monkeypatch, error, when=lambda received: True):
     merge = pool.merge
@@ -48,6 +56,7 @@ def break_handler(monkeypatch, error, when=lambda received: True):
         merge(review, link, received)
 
     monkeypatch.setattr(pool, "merge", broken)
+    monkeypatch.setattr("descgen_workers.runtime.consumer.SECONDS_BEFORE_LAST_TRY", 0)
 
 
 def test_an_event_that_breaks_its_handler_is_set_aside_alone_and_can_be_replayed(
@@ -80,6 +89,25 @@ def test_a_handler_that_fails_on_everything_does_not_drain_the_topic(platform, f
     assert len(platform.dead_letters()) == MAX_HANDLER_ERRORS_IN_A_ROW
     platform.settle()
     assert platform.pool_texts() == sorted(facts[:30])
+
+
+def test_a_restart_gets_past_a_run_of_events_that_break_the_handler(platform, facts, monkeypatch):
+    platform.send_reviews(facts[:30])
+    break_handler(monkeypatch, KeyError(), lambda received: received.event.review_id != "r29")
+    with pytest.raises(KeyError):
+        platform.consume()
+    platform.pool.close()
+    platform.pool = loop_for(platform.service, "pool")
+    platform.consume()
+    assert (platform.pool_texts(), len(platform.dead_letters())) == (facts[29:30], 29)
+
+
+def test_a_handler_that_fails_once_gets_another_try(platform, facts, monkeypatch):
+    first_time = iter([True])
+    break_handler(monkeypatch, RuntimeError(), lambda _: next(first_time, False))
+    platform.send_reviews(facts[:1])
+    platform.consume()
+    assert (platform.pool_texts(), platform.dead_letters()) == (facts[:1], [])
 
 
 def test_a_failed_transaction_loses_no_record_and_sets_none_aside(platform, facts, monkeypatch):

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from descgen_schemas import Topic
+from descgen_workers.dead_letters import replay
 from descgen_workers.runtime.watch import prune
 from tests.endpoint import completion
 
@@ -28,7 +29,12 @@ def test_erasure_reaches_pools_drafts_the_outbox_and_dead_letters(make_platform,
     platform.decide("suggestion.requested", product_id="p1")
     platform.send_raw(Topic.REVIEWS, json.dumps({"review_id": "r0", "text": SECRET}).encode()[:-3])
     platform.send_raw(Topic.REVIEWS, json.dumps({"id": "r0", "body": SECRET}).encode())
+    platform.send_raw(
+        Topic.REVIEWS, json.dumps([{"review_id": "r7"}, {"review_id": "r0", "text": SECRET}]).encode()
+    )
     platform.send_raw(Topic.REVIEWS, json.dumps({"id": "r00", "body": "Of another review."}).encode())
+    platform.settle()
+    replay(platform.service, [letter["dead_letter_id"] for letter in platform.dead_letters()])
     platform.settle()
     assert platform.tables_holding("quokka") == {
         "product_reviews",
@@ -120,3 +126,23 @@ def test_stored_messages_that_quote_reviews_expire_within_28_days(make_platform,
         with platform.service.transaction() as tx:
             prune(tx)
         assert platform.tables_holding("quokka") & {"outbox", "dead_letters"} == holding
+
+
+def test_a_review_that_the_writer_saw_but_did_not_cite_matters_only_when_erased(
+    make_platform, endpoint, reviews
+):
+    platform = make_platform(**endpoint.settings, threshold=2)
+    endpoint.replies = [completion("The zipper is soft and smooth.")]
+    first = platform.suggestion_for(
+        ["Great for streaming movies, and the battery lasts all day.", *reviews[2:]]
+    )
+    assert "streaming" in str(endpoint.requests)
+    platform.send("review.updated", review_id="r0", hidden=True)
+    platform.settle()
+    assert platform.pending() == first
+
+    erase(platform)
+    assert [(s["status"], bool(s["text"])) for s in platform.suggestions()] == [
+        ("withdrawn", False),
+        ("pending", True),
+    ]

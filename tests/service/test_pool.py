@@ -2,8 +2,13 @@
 
 import json
 import random
+from dataclasses import replace
 
+import pytest
+
+from descgen import Product
 from descgen_schemas import Topic
+from descgen_workers.backfill import backfill
 
 
 def test_the_twentieth_candidate_brings_one_suggestion(platform, facts):
@@ -181,3 +186,42 @@ def test_reviews_and_products_in_another_language_get_no_english_text(platform, 
     platform.send_reviews(facts[:3], first=50, product_id="p2", language="de")
     platform.settle()
     assert platform.status("p2")["candidates"] == 0
+
+
+def test_with_one_updated_at_the_event_sent_later_wins(platform, facts):
+    for hidden in (True, False):
+        platform.send(
+            "review.updated",
+            review_id="r1",
+            product_id="p1",
+            text=facts[0],
+            hidden=hidden,
+            updated_at="2026-01-01",
+        )
+    platform.settle()
+    assert platform.pool_texts() == facts[:1]
+
+
+def test_a_zero_time_counts_as_none(platform, facts):
+    zero = "0001-01-01T00:00:00Z"
+    message = platform.message(
+        "review.created", review_id="r1", product_id="p1", text=facts[0], created_at=zero
+    )
+    platform.service.bus.send([replace(message, headers=message.headers | {"ce_time": zero.encode()})])
+    platform.settle()
+    assert platform.rows("candidates")[0].written_at.year > 2000
+
+
+def test_an_undated_import_updates_an_earlier_import_but_no_live_event(platform):
+    def import_product(**fields):
+        platform.advance(seconds=1)
+        backfill(platform.service, [Product(product_id="p1", **fields)], pytest.fail, seller="importer")
+        platform.settle()
+
+    import_product(title="First", description="From the file.")
+    platform.send(
+        "product.upserted", product_id="p1", seller_id="s1", description="Live.", updated_at="2020-01-01"
+    )
+    import_product(title="Second", description="From the file.")
+    status = platform.status()
+    assert (status["title"], status["seller_id"], status["description"]) == ("Second", "s1", "Live.")

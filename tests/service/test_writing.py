@@ -247,3 +247,7 @@ def test_a_product_whose_drafts_fail_backs_off_and_holds_up_no_other(with_llm, e
         platform.advance(seconds=1)
         platform.writer.step()
     assert platform.rows("jobs")[0].failures == 4  # after 0, 5, 15 and 35 seconds
+
+    endpoint.replies = [completion()]
+    platform.decide("suggestion.requested", product_id="p1")
+    assert platform.status()["suggestion_status"] == "pending"

@@ -9,7 +9,7 @@ from sqlalchemy import delete, select
 
 from descgen_schemas import Topic
 from descgen_workers.bus.kafka import MAX_MESSAGE_BYTES
-from descgen_workers.bus.messages import Message, Record, digest, review_tag
+from descgen_workers.bus.messages import Record, digest, review_tag
 from descgen_workers.errors import BadEventError
 from descgen_workers.service import Service, Transaction
 from descgen_workers.store.locks import Key, lock_reviews
@@ -21,20 +21,20 @@ _UNREADABLE = "unreadable"
 _REPLAY_BATCH = 100
 
 
-def store_dead_letter(tx: Transaction, record: Record, error: BadEventError) -> None:
-    """Storing one record twice leaves one dead letter."""
+def store_dead_letter(tx: Transaction, record: Record, error: BadEventError) -> bool:
+    """False if the record is stored already."""
     message = record.message
     letter_id = digest(record.lane, record.offset, message.time)[:16]
     named = _review_named_in(message.value or b"")
     erased = named is not None and lock_reviews(tx.session, {named})[named].erased
     if tx.session.get(DeadLetter, letter_id):
-        return
+        return False
     truncated = erased or message.size > _KEPT_BYTES
     if truncated:
         message = replace(
             message, key=None, headers={}, value=b"" if erased else (message.value or b"")[:_KEPT_BYTES]
         )
-    message = replace(message, quotes=review_tag(*named) if named else f"{_UNREADABLE} {letter_id}")
+    message = replace(message, quotes=review_tag(*named) if named else _unreadable(letter_id))
     facts = {
         "partition": record.partition,
         "offset": record.offset,
@@ -56,6 +56,7 @@ def store_dead_letter(tx: Transaction, record: Record, error: BadEventError) -> 
         f"descgen_dead_{name}": str(value).encode() for name, value in origin.items()
     }
     enqueue(tx.session, [replace(message, topic=Topic.DEAD_LETTERS, headers=headers, time=tx.now)])
+    return True
 
 
 def erase_dead_letters(tx: Transaction, reviews: Collection[Key]) -> None:
@@ -74,25 +75,37 @@ def erase_dead_letters(tx: Transaction, reviews: Collection[Key]) -> None:
 
 
 def replay(service: Service, letter_ids: Sequence[str]) -> int:
-    """Send dead letters to their topics again, with their first time, so that they overtake nothing newer."""
+    """Send dead letters to their topics again, with their first time, so that they overtake nothing newer.
+
+    Returns how many were sent. One that is truncated or oversized could never pass, and stays.
+    """
     replayed = 0
     for start in range(0, len(letter_ids), _REPLAY_BATCH):
-        whole = (
-            DeadLetter.dead_letter_id.in_(letter_ids[start : start + _REPLAY_BATCH]) & ~DeadLetter.truncated
-        )
+        chosen = DeadLetter.dead_letter_id.in_(letter_ids[start : start + _REPLAY_BATCH])
+        query = select(DeadLetter).where(chosen, ~DeadLetter.truncated, DeadLetter.cause != "oversized")
         with service.database.read() as session:
-            rows = session.scalars(select(DeadLetter).where(whole).order_by(DeadLetter.offset))
-            messages: list[Message] = [message_of(row) for row in rows]
-        service.bus.send(messages)
+            letters = session.scalars(query.order_by(DeadLetter.offset)).all()
+        service.bus.send([message_of(letter) for letter in letters])
         with service.database.write() as session:
-            session.execute(delete(DeadLetter).where(whole))
-        replayed += len(messages)
+            sent = [letter.dead_letter_id for letter in letters]
+            session.execute(delete(DeadLetter).where(DeadLetter.dead_letter_id.in_(sent)))
+            # Erasure finds the outbox's copy of an unreadable record only through its dead letter.
+            session.execute(
+                delete(Outbox).where(
+                    Outbox.topic == Topic.DEAD_LETTERS, Outbox.quotes.in_([*map(_unreadable, sent)])
+                )
+            )
+        replayed += len(letters)
     return replayed
 
 
+def _unreadable(letter_id: str) -> str:
+    return f"{_UNREADABLE} {letter_id}"
+
+
 def _review_named_in(value: bytes) -> Key | None:
-    """By pattern, since the record may not be valid JSON."""
-    review_id = _field(value, b"review_id")
+    """By pattern, since the record may not be valid JSON. None unless it names exactly one."""
+    review_id = _field(value, b"review_id") if value.count(b'"review_id"') == 1 else None
     return (_field(value, b"shop") or NO_SHOP, review_id) if review_id else None
 
 

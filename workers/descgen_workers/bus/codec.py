@@ -1,7 +1,7 @@
 """Events to messages and back: CloudEvents in binary mode out; binary, structured or bare JSON in."""
 
 import json
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any, NamedTuple, cast
 
 from cloudevents.core.base import EventFactory
@@ -20,7 +20,7 @@ from descgen_schemas import (
     Topic,
     product_key,
 )
-from descgen_schemas.fields import MAX_EVENT_BYTES
+from descgen_schemas.fields import MAX_EVENT_BYTES, in_utc
 from descgen_schemas.topics import topic_of
 from descgen_workers.bus.messages import Message, Outgoing, Received, Record, Tombstone, review_tag
 from descgen_workers.errors import BadEventError
@@ -93,7 +93,7 @@ def validate(topic: Topic, event_type: object, data: dict[str, Any]) -> Event:
         raise BadEventError("invalid", "nested too deeply") from None
     if event_type is None and isinstance(event, ReviewCreated) and event.updated_at:
         # With no type, a review that states its version competes with edits on equal terms.
-        return ReviewUpdated.model_validate(event.model_dump())
+        return ReviewUpdated.model_construct(**dict(event))
     return event
 
 
@@ -112,7 +112,7 @@ def _unwrap(message: Message) -> _Envelope:
         else:
             attributes = {}
         if time := attributes.get("time"):
-            attributes["time"] = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+            attributes["time"] = in_utc(time)
     except (ValueError, TypeError, OverflowError):
         raise BadEventError("malformed", "a CloudEvents attribute cannot be read") from None
     # A platform's own `type`, such as a product's, is one more unknown field.

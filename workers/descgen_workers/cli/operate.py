@@ -144,7 +144,8 @@ def erase(review_id: Annotated[str, typer.Argument(metavar="REVIEW_ID")], shop: 
     with _service() as service:
         received = _as_operator(service, ReviewDeleted, {"review_id": review_id, "shop": shop})
         with service.reading() as tx:
-            shops = tx.session.scalars(select(Review.shop).where(Review.review_id == review_id.strip())).all()
+            stored = select(Review.shop).where(Review.review_id == review_id.strip(), ~Review.erased)
+            shops = tx.session.scalars(stored.where(Review.written_at.is_not(None))).all()
         if shops and shop not in shops:
             raise InputError(f"review {review_id} belongs to another shop; give --shop {shops[0]!r}")
         service.run(pool.prepare(service, [received]))
@@ -178,7 +179,7 @@ def replay_dead_letters(
         replayed = replay(service, chosen)
     show(
         f"Replayed {replayed:,} of {len(chosen):,}."
-        + (" The rest are truncated." if replayed < len(chosen) else "")
+        + (" The rest are oversized or truncated." if replayed < len(chosen) else "")
     )
 
 

@@ -21,7 +21,7 @@ from descgen_schemas import (
 from descgen_schemas.decisions import Decision, Placement
 from descgen_schemas.suggestions import RefusalReason
 from descgen_workers.bus.messages import Outgoing, Received, digest
-from descgen_workers.roles.jobs import schedule
+from descgen_workers.roles.jobs import forgive_failures, schedule
 from descgen_workers.rules.placement import compose, is_html
 from descgen_workers.rules.timing import obstacle
 from descgen_workers.service import Handler, Service, Transaction
@@ -108,6 +108,7 @@ def _apply(
         raise _RefusedError("not_ready", f"Nothing can be written yet: {waiting}.")
     else:
         product.owed = "requested"
+        forgive_failures(tx, product)
     schedule(tx, product)
     return outgoing
 

@@ -37,6 +37,12 @@ def schedule(tx: Transaction, product: Product) -> None:
         job.due_at = due_at(job, wanted, tx.now, tx.settings)
 
 
+def forgive_failures(tx: Transaction, product: Product) -> None:
+    """A seller who asks should not wait out a backoff."""
+    if job := tx.session.get(Job, product.id, with_for_update=True):
+        job.retry_at, job.failures = None, 0
+
+
 def is_due(tx: Transaction) -> ColumnElement[bool]:
     """For a query that joins jobs and products."""
     return (Job.due_at <= tx.now) & ~holds_product(tx.now)

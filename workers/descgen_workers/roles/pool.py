@@ -82,9 +82,13 @@ def update_pools(tx: Transaction, events: Sequence[Received], candidates_of: Can
     for product_key, stale in _stale_links(reviews, links).items():
         outgoing += _refill(tx, products[product_key], stale, candidates_of)
         changed.add(product_key)
-    _erase_copies(
-        tx, {key: [products[p] for p in links[key]] for key, review in reviews.items() if review.erased}
-    )
+    if erased := [key for key, review in reviews.items() if review.erased]:
+        for review_key in erased:
+            for product_key in links[review_key]:
+                outgoing += forget_review(tx, products[product_key], review_key[1])
+                changed |= {product_key} if products[product_key].owed else set()
+        tx.session.execute(delete(Outbox).where(Outbox.quotes.in_([review_tag(*key) for key in erased])))
+        erase_dead_letters(tx, erased)
     for product_key in sorted(changed):
         schedule(tx, products[product_key])
     return outgoing
@@ -128,16 +132,6 @@ def _refill(
     }
     lost = replace_candidates(tx.session, product, by_review)
     return withdraw_evidence(tx, product, lost) if lost else []
-
-
-def _erase_copies(tx: Transaction, erased: dict[Key, list[Product]]) -> None:
-    if not erased:
-        return
-    for (_, review_id), products in erased.items():
-        for product in products:
-            forget_review(tx, product, review_id)
-    tx.session.execute(delete(Outbox).where(Outbox.quotes.in_([review_tag(*key) for key in erased])))
-    erase_dead_letters(tx, erased.keys())
 
 
 def _unpooled_texts(service: Service, events: Sequence[Event]) -> list[str]:

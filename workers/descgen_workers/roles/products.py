@@ -18,7 +18,7 @@ def update_product(tx: Transaction, product: Product, received: Received) -> tup
     owner = product.owner(tx.settings.default_seller)
     changed = _merge(product, received)
     outgoing: list[Outgoing] = []
-    if "description" in changed:
+    if "description" in changed or _restates_description(tx, product, received):
         history = select(Revision).where(Revision.product == product.id).order_by(Revision.revision.desc())
         product.live_description = product.description or ""
         product.own_text = own_text_in(
@@ -36,6 +36,18 @@ def update_product(tx: Transaction, product: Product, received: Received) -> tup
         outgoing += withdrawn
         product.owed = "owner_changed"
     return bool(changed), outgoing
+
+
+def _restates_description(tx: Transaction, product: Product, received: Received) -> bool:
+    """The shop shows its old description although we updated it. An undated event may be a repeat."""
+    event = received.event
+    if not (product.revision and isinstance(event, ProductUpserted) and event.updated_at):
+        return False
+    is_newest = product.versions.get("description") == version(received, event.description)
+    return (
+        is_newest
+        and event.updated_at > tx.session.get_one(Revision, (product.id, product.revision)).decided_at
+    )
 
 
 def _merge(product: Product, received: Received) -> set[str]:

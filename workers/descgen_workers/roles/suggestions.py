@@ -1,14 +1,14 @@
 """What happens to suggestions short of a decision: withdrawal and erasure."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
-from sqlalchemy import delete, select, tuple_
+from sqlalchemy import ColumnElement, delete, select, tuple_
 
 from descgen_schemas import SuggestionWithdrawn
 from descgen_schemas.suggestions import WithdrawalReason
 from descgen_workers.bus.messages import Outgoing
 from descgen_workers.service import Transaction
-from descgen_workers.store.tables import Outbox, Product, Revision, Source, Suggestion
+from descgen_workers.store.tables import Json, Outbox, Product, Revision, Source, Suggestion
 
 
 def latest_suggestion(tx: Transaction, product: Product) -> Suggestion | None:
@@ -33,42 +33,43 @@ def withdraw_pending(tx: Transaction, product: Product, reason: WithdrawalReason
 
 
 def withdraw_evidence(tx: Transaction, product: Product, lost: Collection[tuple[str, str]]) -> list[Outgoing]:
-    """Sentences (review id, fingerprint) left the pool. What was written from them needs a successor."""
-    query = select(Suggestion).join(Source).where(Suggestion.product == product.id)
-    undermined = tx.session.scalars(query.where(tuple_(Source.review_id, Source.fingerprint).in_(lost))).all()
-    if any(suggestion.status == "pending" for suggestion in undermined):
-        product.owed = "evidence_withdrawn"
-        return withdraw_pending(tx, product, "evidence_withdrawn")
-    live = tx.session.get(Revision, (product.id, product.revision))
-    if live and live.suggestion in {suggestion.id for suggestion in undermined}:
-        latest = latest_suggestion(tx, product)
-        if not (latest and latest.status == "pending"):
-            product.owed = "evidence_withdrawn"
-    return []
+    """Sentences (review id, fingerprint) left the pool. A text that cites one needs a successor."""
+    citing = _written_from(tx, product, Source.cited & tuple_(Source.review_id, Source.fingerprint).in_(lost))
+    return _undermine(tx, product, citing)
 
 
-def forget_review(tx: Transaction, product: Product, review_id: str) -> None:
-    """Remove every draft written from the review. Of an approved one, only the approved wording stays."""
-    query = (
-        select(Suggestion).join(Source).where(Suggestion.product == product.id, Source.review_id == review_id)
-    )
-    for suggestion in tx.session.scalars(query).unique().all():
-        approved = select(Revision.text).where(
-            Revision.product == product.id, Revision.suggestion == suggestion.id
-        )
+def forget_review(tx: Transaction, product: Product, review_id: str) -> list[Outgoing]:
+    """Remove every draft whose writer saw the review. Of an approved one, the approved wording stays."""
+    suggestions = _written_from(tx, product, Source.review_id == review_id)
+    for suggestion in suggestions:
+        approved = select(Revision.text).filter_by(product=product.id, suggestion=suggestion.id)
         suggestion.withheld = []
-        if suggestion.status == "approved" and suggestion.text in tx.session.scalars(approved).all():
-            suggestion.claims = [
-                claim
-                | {
-                    side: [q for q in claim[side] if q["review_id"] != review_id]
-                    for side in ("evidence", "against")
-                }
-                for claim in suggestion.claims
-            ]
+        if suggestion.text in tx.session.scalars(approved).all():
+            suggestion.claims = [_without_quotes(claim, review_id) for claim in suggestion.claims]
         else:
             suggestion.text, suggestion.claims = None, []
-        tx.session.execute(
-            delete(Source).where(Source.suggestion == suggestion.id, Source.review_id == review_id)
-        )
-        tx.session.execute(delete(Outbox).where(Outbox.quotes == suggestion.suggestion_id))
+        tx.session.execute(delete(Source).filter_by(suggestion=suggestion.id, review_id=review_id))
+        tx.session.execute(delete(Outbox).filter_by(quotes=suggestion.suggestion_id))
+    return _undermine(tx, product, suggestions)
+
+
+def _written_from(tx: Transaction, product: Product, sources: ColumnElement[bool]) -> Sequence[Suggestion]:
+    query = select(Suggestion).join(Source).where(Suggestion.product == product.id, sources)
+    return tx.session.scalars(query).unique().all()
+
+
+def _undermine(tx: Transaction, product: Product, suggestions: Sequence[Suggestion]) -> list[Outgoing]:
+    if not suggestions:
+        return []
+    latest, live = latest_suggestion(tx, product), tx.session.get(Revision, (product.id, product.revision))
+    # A sound pending suggestion is already the successor of the live text.
+    current = latest.id if latest and latest.status == "pending" else live and live.suggestion
+    if current not in {suggestion.id for suggestion in suggestions}:
+        return []
+    product.owed = "evidence_withdrawn"
+    return withdraw_pending(tx, product, "evidence_withdrawn")
+
+
+def _without_quotes(claim: Json, review_id: str) -> Json:
+    sides = ("evidence", "against")
+    return claim | {side: [q for q in claim[side] if q["review_id"] != review_id] for side in sides}

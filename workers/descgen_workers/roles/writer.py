@@ -117,9 +117,12 @@ def _suggest(
     )
     tx.session.add(suggestion)
     tx.session.flush()
+    cited = {quote.text for claim in draft.claims for quote in claim.evidence}
     tx.session.add_all(
-        Source(suggestion=suggestion.id, review_id=candidate.review_id, fingerprint=candidate.fingerprint)
-        for candidate in assignment.brief.selection
+        Source(
+            suggestion=suggestion.id, review_id=c.review_id, fingerprint=c.fingerprint, cited=c.text in cited
+        )
+        for c in assignment.brief.selection
     )
     created = SuggestionCreated(
         **shared, shop=product.shop, product_id=product.product_id, candidates=assignment.candidates

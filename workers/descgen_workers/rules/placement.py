@@ -2,9 +2,11 @@
 
 import html
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
+from difflib import SequenceMatcher
 from typing import Protocol
 
+from descgen.split import words_of
 from descgen_schemas.decisions import Placement
 
 _MARKUP = re.compile(r"</[a-z][a-z0-9]*>|<(br|hr|img|p|li|div)\b[^<>]*>", re.IGNORECASE)
@@ -12,6 +14,9 @@ _ENTITY = r"&#?\w{1,10};"
 _GAP = r"(?:\s|&nbsp;|&#160;|<[^<>]*>)++"
 # A text this short could also stand in the seller's own sentences, so it counts only as a block of its own.
 _FEW_WORDS = 8
+_SENTENCE = re.compile(r"<[^<>]*>|(?:[^<\n.!?]|[.!?](?=\w))+[.!?]* *")
+_EMPTY_BLOCK = re.compile(r"<(p|div)\b[^<>]*>\s*</\1>")
+_ALIKE = 0.75
 
 
 class Published(Protocol):
@@ -38,24 +43,28 @@ def compose(own_text: str, text: str | None, placement: Placement | None) -> str
     return f"{own_text}\n\n{block}" if placement == "append" and own_text.strip() else block
 
 
-def own_text_in(description: str, own_text: str, newest_first: Iterable[Published]) -> str:
+def own_text_in(description: str, own_text: str, newest_first: Sequence[Published]) -> str:
     """The seller's part of a description that the shop reports: everything but descgen's block."""
     if description == own_text:
         return own_text
     for revision in newest_first:
         if description == compose(revision.own_text, revision.text, revision.placement):
             return revision.own_text
-        rest = _without(description, revision.text) if revision.text else None
+    for age, revision in enumerate(newest_first):
+        text, replaced = revision.text, revision.placement == "replace"
+        # The seller may have approved words of their own, which stay theirs wherever their text is shown.
+        if not text or (_without_copy(revision.own_text, text) is not None and (age or not replaced)):
+            continue
+        rest = _without_copy(description, text)
+        if rest is None and age == 0:
+            rest = _without_rewording(description, text, revision.own_text)
         if rest is not None:
             # Under `replace` the shop no longer shows the seller's text, which must not make us forget it.
-            hidden = (
-                revision.own_text if revision.placement == "replace" and revision.own_text not in rest else ""
-            )
-            return "\n\n".join(part for part in (hidden, rest) if part.strip())
+            return _joined(revision.own_text if replaced and revision.own_text not in rest else "", rest)
     return description
 
 
-def _without(description: str, text: str) -> str | None:
+def _without_copy(description: str, text: str) -> str | None:
     """Shops wrap a text in tags, escape it, curl its quotes and change its white space."""
     words = _GAP.join("".join(map(_spellings, word)) for word in text.split())
     if len(text.split()) < _FEW_WORDS:
@@ -63,8 +72,30 @@ def _without(description: str, text: str) -> str | None:
     matches = list(re.finditer(rf"<(p|div)\b[^<>]*>\s*{words}\s*</\1>|{words}", description))
     if not matches:
         return None
-    before, after = description[: matches[-1].start()].strip(), description[matches[-1].end() :].strip()
-    return "\n\n".join(part for part in (before, after) if part)
+    return _joined(description[: matches[-1].start()].strip(), description[matches[-1].end() :].strip())
+
+
+def _without_rewording(description: str, text: str, own_text: str) -> str | None:
+    """Sellers touch the block up in the shop. Its sentences are still ours; those they add are theirs."""
+    ours, theirs = ([_words(found[0]) for found in _SENTENCE.finditer(part)] for part in (text, own_text))
+
+    def is_ours(sentence: str) -> bool:
+        words = _words(sentence)
+        alike = (SequenceMatcher(None, words, other).ratio() >= _ALIKE for other in ours)
+        return bool(words) and not sentence.startswith("<") and words not in theirs and any(alike)
+
+    if 2 * sum(is_ours(found[0]) for found in _SENTENCE.finditer(description)) < len(ours):
+        return None
+    rest = _SENTENCE.sub(lambda found: "" if is_ours(found[0]) else found[0], description)
+    return _EMPTY_BLOCK.sub("", rest).strip()
+
+
+def _words(sentence: str) -> list[str]:
+    return words_of(html.unescape(sentence))
+
+
+def _joined(*parts: str) -> str:
+    return "\n\n".join(part for part in parts if part.strip())
 
 
 def _spellings(character: str) -> str:

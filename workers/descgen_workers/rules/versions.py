@@ -1,14 +1,18 @@
 """Which of two events is newer, whatever the order in which they arrive."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 from descgen_workers.bus.messages import Received, digest
 
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)
+
 
 def version(received: Received, value: object, *, edit: bool = False) -> str:
-    """Sorts as text: any edit above any creation, then by time, and a tie by the value itself."""
-    stated: datetime | None = getattr(received.event, "updated_at", None)
-    time, sequence = (stated, 0) if stated else (received.time, received.sequence)
+    """Sorts as text: any edit above any creation, then by `updated_at`, then by when it was sent."""
+    # A file may be months old, so an imported row that gives no date yields to every live event.
+    undated = _LONG_AGO if received.import_id else received.time
+    stated: datetime = getattr(received.event, "updated_at", None) or undated
+    times = " ".join(time.isoformat(timespec="microseconds") for time in (stated, received.time))
     # True sorts above False, so that a delete or a hide wins a tie.
     tie = str(value) if isinstance(value, bool) else digest(value)[:8]
-    return f"{edit:d} {time.isoformat(timespec='microseconds')} {sequence:019d} {tie}"
+    return f"{edit:d} {times} {received.sequence:019d} {tie}"

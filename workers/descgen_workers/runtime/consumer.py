@@ -20,6 +20,8 @@ from descgen_workers.store.imports import note_handled
 BATCH_BYTES = MAX_EVENT_BYTES
 # More than this in a row is a faulty release, not bad events: stop instead of draining the topic.
 MAX_HANDLER_ERRORS_IN_A_ROW = 20
+# Not every passing failure looks like an outage: torch reports a lack of memory as a RuntimeError.
+SECONDS_BEFORE_LAST_TRY = 1
 
 Prepare = Callable[[Service, Sequence[Received]], Handler]
 log = structlog.get_logger()
@@ -65,10 +67,12 @@ class Consumer(Loop):
                 readable.append((record, decode(record)))
             except BadEventError as error:
                 self._dead_letter(record, error)
+            except Exception as error:  # noqa: BLE001 - decoding has no I/O, so it would fail alike forever
+                self._dead_letter(record, BadEventError("malformed", summary(error)))
         if readable:
             self._apply(readable)
 
-    def _apply(self, batch: Sequence[tuple[Record, Received]]) -> None:
+    def _apply(self, batch: Sequence[tuple[Record, Received]], last_try: bool = False) -> None:
         """Halves a batch that fails, until the event at fault stands alone."""
 
         def handle(tx: Transaction) -> Sequence[Outgoing]:
@@ -80,23 +84,36 @@ class Consumer(Loop):
             handler = self._prepare(self.service, [received for _, received in batch])
             self.service.run(handle)
         except Exception as error:
-            if is_outage(error) or (len(batch) == 1 and self._handler_errors >= MAX_HANDLER_ERRORS_IN_A_ROW):
+            if is_outage(error):
                 raise
-            if len(batch) == 1:
-                self._handler_errors += 1
-                self._dead_letter(batch[0][0], BadEventError("handler_error", summary(error)))
-            else:
+            if len(batch) > 1:
                 self._apply(batch[: len(batch) // 2])
                 self._apply(batch[len(batch) // 2 :])
+            elif not last_try:
+                self.wait(SECONDS_BEFORE_LAST_TRY)
+                self._apply(batch, last_try=True)
+            elif self._handler_errors < MAX_HANDLER_ERRORS_IN_A_ROW:
+                self._handler_errors += self._dead_letter(
+                    batch[0][0], BadEventError("handler_error", summary(error))
+                )
+            else:
+                raise
         else:
             self._handler_errors = 0
             for _, received in batch:
                 self.service.metrics.events_handled.labels(received.event.name).inc()
 
-    def _dead_letter(self, record: Record, error: BadEventError) -> None:
+    def _dead_letter(self, record: Record, error: BadEventError) -> bool:
+        """False if the record was set aside before."""
         with self.service.transaction() as tx:
-            store_dead_letter(tx, record, error)
+            is_new = store_dead_letter(tx, record, error)
             note_handled(tx.session, [record], tx.now)
-        origin = {"topic": record.message.topic.value, "partition": record.partition, "offset": record.offset}
-        log.warning("dead_letter", cause=error.cause, detail=error.detail, **origin)
-        self.service.metrics.dead_letters.labels(record.message.topic, error.cause).inc()
+        if is_new:
+            origin = {
+                "topic": record.message.topic.value,
+                "partition": record.partition,
+                "offset": record.offset,
+            }
+            log.warning("dead_letter", cause=error.cause, detail=error.detail, **origin)
+            self.service.metrics.dead_letters.labels(record.message.topic, error.cause).inc()
+        return is_new

@@ -32,6 +32,7 @@ class Watch(Loop):
         with service.reading() as tx:
             service.metrics.jobs_due.set(count_due_jobs(tx))
             service.metrics.outbox_waiting.set(count_waiting_events(tx))
+        service.database.empty_log()
         service.bus.check()
         if self._pruned_at is None or service.clock() - self._pruned_at > PRUNE_EVERY:
             with service.transaction() as tx:

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -38,6 +38,16 @@ class Database:
 
     def read(self) -> Session:
         return Session(self.engine)
+
+    def empty_log(self) -> None:
+        """SQLite's write-ahead log keeps old pages, and with them erased text."""
+        if self.file:
+            # With no patience: if someone is using the file, a later call does it.
+            with (
+                closing(sqlite3.connect(self.file, timeout=0)) as connection,
+                suppress(sqlite3.OperationalError),
+            ):
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def insert_missing(session: Session, table: type[Table], rows: Sequence[dict[str, Any]]) -> None:

@@ -203,6 +203,8 @@ class Source(Table):
     suggestion: Mapped[int] = mapped_column(_BIG, ForeignKey("suggestions.id"), primary_key=True)
     fingerprint: Mapped[str] = mapped_column(primary_key=True)
     review_id: Mapped[str] = mapped_column(index=True)
+    cited: Mapped[bool]
+    """Whether a claim gives it as evidence."""
 
 
 class Revision(Table):

@@ -207,6 +207,7 @@ def upgrade() -> None:
         sa.Column("suggestion", BIG, nullable=False),
         sa.Column("fingerprint", sa.Text(), nullable=False),
         sa.Column("review_id", sa.Text(), nullable=False),
+        sa.Column("cited", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["suggestion"], ["suggestions.id"], name=op.f("fk_sources_suggestion")),
         sa.PrimaryKeyConstraint("suggestion", "fingerprint", name=op.f("pk_sources")),
     )
