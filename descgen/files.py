@@ -21,7 +21,7 @@ OnBadRow = Callable[[InputError], None]
 MAX_LINE_CHARACTERS = 1_000_000
 _HEADER_WITHIN_LINES = 20
 _DELIMITERS = ",;\t|"
-_UNDECODABLE = re.compile("[\udc80-\udcff\x00]")
+_UNDECODABLE = re.compile("[\udc80-\udcff]")
 
 _Rows = Iterator[tuple[int, dict[str, Any] | str]]
 """Each row's line, with its fields or with what is wrong with it."""
@@ -71,6 +71,8 @@ def _lines(path: Path) -> Iterator[str]:
                     raise InputError(
                         f"{path}, line {number}: the encoding is not UTF-8; save the file as UTF-8"
                     )
+                if "\x00" in line:
+                    raise InputError(f"{path}, line {number}: a NUL byte; is this UTF-16, or not text?")
                 yield line
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None

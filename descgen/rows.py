@@ -46,7 +46,7 @@ def item_of(kind: type[Item], row: dict[str, Any], on_ignored: Callable[[str], N
         with suppress(ValueError):
             row["attributes"] = json.loads(row["attributes"])
     try:
-        return kind.model_validate(row)
+        return kind.model_validate({name: value for name, value in row.items() if value is not None})
     except ValidationError as error:
         return "; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
 

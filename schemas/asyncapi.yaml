@@ -308,7 +308,7 @@ channels:
     messages:
       description.updated:
         name: descgen.description.updated.v1
-        summary: The description to show. Apply it if `revision` is higher than the last one you applied.
+        summary: The description to show, if `revision` is new to you and `base_sha256` matches the shop's.
         headers:
           type: object
           properties:

@@ -63,7 +63,7 @@ class DescriptionReverted(Decision):
 
 
 class DescriptionUpdated(Event):
-    """The description to show. Apply it if `revision` is higher than the last one you applied."""
+    """The description to show, if `revision` is new to you and `base_sha256` matches the shop's."""
 
     name = "description.updated"
 

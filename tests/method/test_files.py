@@ -68,6 +68,8 @@ def test_files_as_people_save_them_give_the_same_reviews(saved, name, content):
         ("r.csv", CSV.encode("cp1252"), "line 2: the encoding is not UTF-8"),
         ("r.csv", CSV.encode("utf-16"), "the encoding is not UTF-8"),
         ("r.csv", "id,body\n1,Nice\n", "no header row with the columns product_id, text"),
+        ("r.csv", "product_id,text".encode("utf-16-le"), "line 1: a NUL byte"),
+        ("r.csv", "product_id,text\n,Nice\n", "line 2: product_id: Field required"),
         ("r.csv", "", "no header row"),
         ("r.csv", "product_id,text,Text\n1,a,b\n", "more than one column is named text"),
         ("r.csv", 'product_id,text\n1,"never closed\n2,fine\n', "line 2: broken CSV"),

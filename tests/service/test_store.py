@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import event, text
 
 from descgen_schemas import ReviewCreated, SuggestionApproved
 from descgen_workers.bus.messages import Received
@@ -57,3 +57,22 @@ def test_of_several_approvals_at_once_one_takes_effect(platform, facts):
     run_at_once(platform, approval, clicks)
     assert len(platform.events("description.updated")) == 1
     assert platform.refusals() == ["already_decided"] * 3
+
+
+@pytest.mark.parametrize("make_platform", ["embedded"], indirect=True)
+def test_handling_reviews_scans_no_table(platform, facts):
+    plans = []
+
+    @event.listens_for(platform.service.database.engine, "before_cursor_execute")
+    def explain(_connection, cursor, statement, parameters, *_):
+        if statement.startswith("SELECT") and "WHERE" in statement:
+            plans.extend(
+                row[3] for row in cursor.connection.execute(f"EXPLAIN QUERY PLAN {statement}", parameters)
+            )
+
+    platform.send_reviews(facts[:3], shop="north", product_id="p2")
+    assert platform.suggestion_for(facts[:20])
+    assert any(plan.startswith("SEARCH reviews") for plan in plans)
+    assert not [
+        plan for plan in plans if plan.startswith("SCAN") and plan.split()[1] in Table.metadata.tables
+    ]

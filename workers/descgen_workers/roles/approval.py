@@ -53,13 +53,10 @@ def decide(tx: Transaction, events: Sequence[Received]) -> list[Outgoing]:
         try:
             outgoing += _apply(tx, products.get(target) if target else None, decision, received)
         except _RefusedError as refusal:
-            said = decision.model_dump()
+            said = decision.model_dump(include={"shop", "seller_id", "actor", "suggestion_id", "product_id"})
             outgoing.append(
                 DecisionRefused(
-                    **{
-                        name: said.get(name)
-                        for name in ("shop", "seller_id", "actor", "suggestion_id", "product_id")
-                    },
+                    **{"suggestion_id": None, "product_id": None} | said,
                     decision=decision.type(),
                     decision_id=received.event_id,
                     reason=refusal.reason,
@@ -176,6 +173,7 @@ def _publish(
 ) -> DescriptionUpdated:
     base = product.live_description
     cause = "reverted" if isinstance(decision, DescriptionReverted) else "approved"
+    generative = suggestion is not None and suggestion.generative
     product.revision += 1
     product.live_description = compose(product.own_text, text, placement)
     shared = {
@@ -204,7 +202,5 @@ def _publish(
         base_sha256=hashlib.sha256(base.encode()).hexdigest(),
         suggestion_id=suggestion.suggestion_id if suggestion else None,
         language=suggestion.language if suggestion else product.language or ENGLISH.code,
-        digital_source_type="trained_algorithmic_media"
-        if suggestion and suggestion.generative
-        else "default",
+        digital_source_type="trained_algorithmic_media" if generative else "default",
     )

@@ -101,10 +101,9 @@ def _key(event: Event, field: str) -> Key | None:
 
 def _links_of(tx: Transaction, reviews: dict[Key, Review]) -> _Links:
     links: _Links = {key: {} for key in reviews}
-    query = select(ProductReview, Product.shop, Product.product_id).join(Product)
-    for link, shop, product_id in tx.session.execute(
-        query.where(ProductReview.review_id.in_({id_ for _, id_ in reviews}))
-    ):
+    known = ProductReview.review_id.in_({review_id for _, review_id in reviews})
+    query = select(ProductReview, Product.shop, Product.product_id).join(Product).where(known)
+    for link, shop, product_id in tx.session.execute(query):
         if (shop, link.review_id) in links:
             links[shop, link.review_id][shop, product_id] = link
     return links
@@ -137,14 +136,10 @@ def _refill(
 def _unpooled_texts(service: Service, events: Sequence[Event]) -> list[str]:
     """Leaves out what a pool already holds, so that a repeat costs no model call."""
     reviews = [event for event in events if isinstance(event, ReviewCreated | ReviewUpdated)]
-    query = select(Product.product_id, ProductReview.pooled).join(Product)
+    known = ProductReview.review_id.in_({review.review_id for review in reviews})
+    query = select(Product.product_id, ProductReview.pooled).join(Product).where(known)
     with service.database.read() as session:
-        pooled = {
-            tuple(row)
-            for row in session.execute(
-                query.where(ProductReview.review_id.in_({r.review_id for r in reviews}))
-            )
-        }
+        pooled = set(map(tuple, session.execute(query)))
     return sorted(
         {
             review.text

@@ -63,6 +63,7 @@ class Process:
         try:
             self._await_database()
             service.health.report("startup", "loading models")
+            log.info("loading_models")
             loops = [loop_for(service, role) for role in self._roles]
         except Exception as error:  # noqa: BLE001 - for the caller, which ends the process
             self.failure = error

@@ -1,9 +1,10 @@
 """Row locks, taken in one order so that workers queue instead of deadlocking."""
 
 from collections.abc import Collection
+from itertools import groupby
 
-from sqlalchemy import select, tuple_
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, false, or_, select
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from descgen_workers.store.database import insert_missing
 from descgen_workers.store.tables import Product, Review
@@ -14,23 +15,27 @@ Key = tuple[str, str]
 
 def lock_reviews(session: Session, keys: Collection[Key]) -> dict[Key, Review]:
     """Creates the rows that are missing."""
-    insert_missing(
-        session, Review, [{"shop": shop, "review_id": review_id} for shop, review_id in sorted(keys)]
-    )
-    query = select(Review).where(tuple_(Review.shop, Review.review_id).in_(keys))
+    insert_missing(session, Review, [{"shop": shop, "review_id": id_} for shop, id_ in sorted(keys)])
+    query = select(Review).where(_among(keys, Review.shop, Review.review_id))
     rows = session.scalars(query.order_by(Review.shop, Review.review_id).with_for_update())
     return {(row.shop, row.review_id): row for row in rows}
 
 
 def lock_products(session: Session, keys: Collection[Key]) -> dict[Key, Product]:
     """Creates the rows that are missing."""
-    insert_missing(
-        session, Product, [{"shop": shop, "product_id": product_id} for shop, product_id in sorted(keys)]
-    )
+    insert_missing(session, Product, [{"shop": shop, "product_id": id_} for shop, id_ in sorted(keys)])
     return lock_known_products(session, keys)
 
 
 def lock_known_products(session: Session, keys: Collection[Key]) -> dict[Key, Product]:
-    query = select(Product).where(tuple_(Product.shop, Product.product_id).in_(keys))
-    rows = session.scalars(query.order_by(Product.id).with_for_update())
+    query = select(Product).where(_among(keys, Product.shop, Product.product_id))
+    rows = session.scalars(query.order_by(Product.shop, Product.product_id).with_for_update())
     return {(row.shop, row.product_id): row for row in rows}
+
+
+def _among(
+    keys: Collection[Key], shop: InstrumentedAttribute[str], id_: InstrumentedAttribute[str]
+) -> ColumnElement[bool]:
+    """Not `(shop, id) IN …`, for which SQLite scans the table."""
+    by_shop = groupby(sorted(keys), key=lambda key: key[0])
+    return or_(false(), *((shop == name) & id_.in_([key[1] for key in group]) for name, group in by_shop))
