@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from descgen.embed import Encoder, Vectors
+from descgen.embed import Encoder
 from descgen.errors import BadDraftError
+from descgen.split import words_of
 from descgen.write import Writer
 from descgen.write.brief import Brief
 from descgen.write.form import forbidden_reason, sentences_of, within_limit
@@ -47,11 +48,7 @@ class Draft:
 
 def write_draft(brief: Brief, writer: Writer, encoder: Encoder) -> Draft:
     sentences = sentences_of(writer.write(brief))
-    vectors = encoder.encode(sentences)
-    claims = [
-        Claim(text, "unchecked", _closest(brief, vector))
-        for text, vector in zip(sentences, vectors, strict=True)
-    ]
+    claims = [Claim(text, "unchecked", _closest(brief, text, encoder)) for text in sentences]
     # No list of phrases knows every refusal, error page or language. None of them is about the product.
     if writer.generative and not any(claim.evidence for claim in claims):
         raise BadDraftError("the reply holds no whole sentence about the product")
@@ -64,9 +61,14 @@ def write_draft(brief: Brief, writer: Writer, encoder: Encoder) -> Draft:
     return Draft(tuple(kept[:fitting]), tuple(claim for claim in claims if claim.reason))
 
 
-def _closest(brief: Brief, vector: Vectors) -> tuple[Quote, ...]:
-    ranked = sorted(brief.selection, key=lambda candidate: -(candidate.vector @ vector))[:QUOTES_PER_CLAIM]
-    return tuple(Quote(c.review_id, c.text) for c in ranked if c.vector @ vector >= LEAST_RELATED)
+def _closest(brief: Brief, sentence: str, encoder: Encoder) -> tuple[Quote, ...]:
+    # Reviews say "it" where a description gives the name, and a name outweighs the rest of a vector.
+    name = set(words_of(brief.title or ""))
+    nameless = " ".join(word for word in sentence.split() if not name.issuperset(words_of(word)))
+    vectors = encoder.encode([sentence, nameless or sentence])
+    closeness = {Quote(c.review_id, c.text): float((vectors @ c.vector).max()) for c in brief.selection}
+    ranked = sorted(closeness, key=closeness.__getitem__, reverse=True)[:QUOTES_PER_CLAIM]
+    return tuple(quote for quote in ranked if closeness[quote] >= LEAST_RELATED)
 
 
 def _judged(claim: Claim, title: str | None) -> Claim:

@@ -113,6 +113,14 @@ def test_a_good_sentence_is_left_as_it_is(sentence):
     assert draft_of(sentence, title="fisher price kettle").text == sentence
 
 
+def test_a_long_product_name_does_not_make_a_sentence_unrelated():
+    name = "Fernhill Gooseneck Barista Edition Electric Kettle"
+    reply = f"{name} is versatile and heats quickly."
+    writer = SimpleNamespace(generative=True, write=lambda _: reply)
+    brief = brief_of("It gets hot fast.", title=name)
+    assert write_draft(brief, writer, load_encoder(DEFAULT.encoder)).text == reply
+
+
 def test_a_claim_points_to_the_closest_sentences_and_does_not_pass_for_checked():
     draft = draft_of(f"{TEXT} Penguins migrate in autumn.")
     assert [(c.verdict, c.evidence[0].review_id) for c in draft.claims] == [
