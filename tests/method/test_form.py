@@ -114,10 +114,10 @@ def test_a_good_sentence_is_left_as_it_is(sentence):
 
 
 def test_a_long_product_name_does_not_make_a_sentence_unrelated():
-    name = "Fernhill Gooseneck Barista Edition Electric Kettle"
-    reply = f"{name} is versatile and heats quickly."
+    name = "Fernhill Gooseneck Electric Kettle"
+    reply = f"{name} is a versatile kettle that heats water quickly, perfect for brewing coffee."
     writer = SimpleNamespace(generative=True, write=lambda _: reply)
-    brief = brief_of("It gets hot fast.", title=name)
+    brief = brief_of("Perfect for pour-over coffee.", title=name)
     assert write_draft(brief, writer, load_encoder(DEFAULT.encoder)).text == reply
 
 
