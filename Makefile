@@ -32,7 +32,7 @@ $(UV):
 	@.tools/bin/pip install --quiet uv
 
 .venv/installed: pyproject.toml requirements.lock $(wildcard examples/*) | $(UV)
-	@echo "Installing Python packages from PyPI in .venv/. On Linux that is a download of about 3 GB, and 6 GB" >&2
+	@echo "Installing Python packages from PyPI in .venv/. On Linux that is a download of about 3.4 GB, and 6.6 GB" >&2
 	@echo "on disk, most of it PyTorch's GPU libraries. UV_TORCH_BACKEND=cpu leaves those out." >&2
 	@$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv
 	@$(UV) pip install --python .venv --constraints requirements.lock --group dev --editable . --reinstall-package descgen

@@ -93,6 +93,18 @@ def test_a_waiting_consumer_keeps_its_place_in_the_group(make_platform, facts, m
     assert len(platform.pool_texts()) == 3
 
 
+def test_a_consumer_joins_its_group_only_once_it_knows_the_partitions(platform, facts, caplog):
+    platform.send_reviews(facts[:1])
+    for group in range(15):
+        with closing(platform.service.bus.subscribe(f"group{group}", [Topic.REVIEWS])) as subscription:
+            eventually(subscription.poll)
+    assert "No partition metadata" not in caplog.text
+
+    without_topics = kafka_bus.KafkaBus(platform.settings.model_copy(update={"topic_prefix": "absent."}))
+    with pytest.raises(BrokerError, match="descgen setup"):
+        without_topics.subscribe("pool", [Topic.REVIEWS]).poll()
+
+
 def test_compressed_records_are_read_and_aborted_ones_are_not(platform, facts):
     topic = f"{platform.settings.topic_prefix}reviews"
 

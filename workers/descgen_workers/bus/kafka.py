@@ -182,24 +182,33 @@ class KafkaSubscription:
     def _connected(self) -> Iterator[Any]:
         try:
             with self._bus.reporting():
-                self._consumer = self._consumer or KafkaConsumer(
-                    *self._topics,
-                    **self._bus.client_options,
-                    group_id=self._group,
-                    enable_auto_commit=False,
-                    auto_offset_reset="earliest",
-                    allow_auto_create_topics=False,
-                    isolation_level="read_committed",
-                    max_poll_records=BATCH,
-                    max_poll_interval_ms=MAX_POLL_INTERVAL_MS,
-                    session_timeout_ms=2 * TIMEOUT_MS,
-                    heartbeat_interval_ms=1_000,
-                )
+                if self._consumer is None:
+                    self._connect()
                 yield self._consumer
         except Exception:
             # Its position may be past records that we never got; a new one starts from the committed offset.
             self.close()
             raise
+
+    def _connect(self) -> None:
+        self._consumer = KafkaConsumer(
+            *self._topics,
+            **self._bus.client_options,
+            group_id=self._group,
+            enable_auto_commit=False,
+            auto_offset_reset="earliest",
+            allow_auto_create_topics=False,
+            isolation_level="read_committed",
+            max_poll_records=BATCH,
+            max_poll_interval_ms=MAX_POLL_INTERVAL_MS,
+            session_timeout_ms=2 * TIMEOUT_MS,
+            heartbeat_interval_ms=1_000,
+            metadata_max_age_ms=3 * TIMEOUT_MS,
+        )
+        # A leader that joins before it knows the partitions assigns none, and can stay idle for minutes.
+        for name in self._topics:
+            if not self._consumer.partitions_for_topic(name):
+                raise BrokerError(f"Kafka has no topic {name}; run `descgen setup`")
 
     def _fetch(self, timeout_ms: int) -> list[Record]:
         return [self._record(raw) for batch in self._consumer.poll(timeout_ms).values() for raw in batch]
