@@ -9,7 +9,7 @@ from descgen.write.form import forbidden_reason
 # Beyond the best few, a selection's sentences are seldom fit to quote.
 MAX_QUOTES = 6
 
-_BULLET_OR_ENDING = re.compile(r"^(?:[-*•+>]+|\d+[.)])\s+|(?:\s*[:;]-?[)D]|[\s.!…,;:])+$")
+_BULLET_OR_ENDING = re.compile(r"^(?:[-*•+>]+|\d+[.)])\s+|(?:[:;]-?[)D]|[\s.!…,;:])+$")
 _OUT_OF_PLACE = (
     ENGLISH.personal,
     ENGLISH.listing,

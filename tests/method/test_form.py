@@ -157,3 +157,8 @@ def test_the_extractive_writer_quotes_only_what_stands_alone():
     )
     brief = brief_of(*unfit, "it heats fast!!! :)", "IT IS QUIET", "2) Plus size grip, grade A+")
     assert ExtractiveWriter().write(brief) == "It heats fast. It is quiet. Plus size grip, grade A+."
+
+
+def test_a_run_of_smileys_does_not_hang_the_extractive_writer():
+    sentence = "Light" + " :)" * 50 + " and quiet"
+    assert ExtractiveWriter().write(brief_of(sentence, "Easy to fill :) :)")) == "Easy to fill."
