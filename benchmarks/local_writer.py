@@ -14,12 +14,12 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import descgen
-from descgen.clean import clean
 from descgen.extract import Extractor
-from descgen.models import folder_of
+from descgen.models import folder_of, has_bfloat16_units
+from descgen.reading import read_pools
 from descgen.select import select
 from descgen.write.brief import Brief
-from descgen.write.int8 import has_bfloat16_units, quantize
+from descgen.write.int8 import quantize
 
 NEW_TOKENS = 120
 RUNS = 3
@@ -27,12 +27,9 @@ RUNS = 3
 
 def prompt_for(reviews: str, products: str, product_id: str) -> str:
     product = next(p for p in descgen.read_products(products) if p.product_id == product_id)
-    texts = [clean(r.text) for r in descgen.read_reviews(reviews) if r.product_id == product_id]
-    extractor = Extractor(descgen.Settings())
-    pool = [
-        c for n, found in enumerate(extractor.extract(texts)) for c in extractor.candidates(str(n), found)
-    ]
-    return Brief(product.title, product.category, select(pool)).prompt()
+    of_product = [review for review in descgen.read_reviews(reviews) if review.product_id == product_id]
+    [reviewed] = read_pools(of_product, [product], Extractor(descgen.Settings()), None)
+    return Brief(product.title, product.category, select(reviewed.pool)).prompt()
 
 
 def measure(prompt: str, eight_bit: bool) -> tuple[float, float, int]:

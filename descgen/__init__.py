@@ -1,13 +1,21 @@
 """Product descriptions from customer reviews."""
 
 from descgen.catalogue import Product, Review
-from descgen.draft import Claim, Quote
+from descgen.check.claims import Claim, Quote
 from descgen.errors import DescgenError, InputError, ModelError
 from descgen.files import read_products, read_reviews
-from descgen.pipeline import Description, ScoredSentence, describe, sentences
+from descgen.pipeline import (
+    CheckedDescription,
+    Description,
+    ScoredSentence,
+    check_descriptions,
+    describe,
+    sentences,
+)
 from descgen.settings import Settings
 
 __all__ = [
+    "CheckedDescription",
     "Claim",
     "DescgenError",
     "Description",
@@ -18,6 +26,7 @@ __all__ = [
     "Review",
     "ScoredSentence",
     "Settings",
+    "check_descriptions",
     "describe",
     "read_products",
     "read_reviews",

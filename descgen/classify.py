@@ -1,84 +1,84 @@
-"""Which sentences are fit for a description: a linear model over TF-IDF and, optionally, sentence vectors."""
+"""Whether a sentence is fit for a description, why not, and what it thinks of the product."""
 
-import json
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING
 
-import numpy as np
-from numpy.typing import NDArray
-from safetensors import safe_open
-from safetensors.numpy import save_file
-
-from descgen.embed import Encoder, Vectors
 from descgen.errors import ModelError
+from descgen.languages import LANGUAGES
+from descgen.models import WEIGHTS
+from descgen.settings import Settings
 
-WEIGHTS = Path(__file__).parent / "weights"
+if TYPE_CHECKING:
+    from descgen.tuned import TunedModel
+
 USABLE_LABELS = ("quotable", "fact")
-PROBE = "The lid locks with one hand."
+OBJECTIONS = ("negative", "listing", "doubt", "subjective", "missing_context", "other")
+LABELS = (*USABLE_LABELS, *OBJECTIONS)
+POLARITIES = ("positive", "neutral", "negative", "mixed")
+USABLE_SCORE = 0.5
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """The numbers are probabilities."""
+
     score: float
-    quotable: float
     objection: str
     """The likeliest reason against the sentence."""
+    quotable: float = 0.0
+    positive: float = 0.0
+    negative: float = 0.0
+    mixed: float = 0.0
+
+    @property
+    def complaint(self) -> float:
+        """That the sentence holds one, whatever else it says."""
+        return self.negative + self.mixed
+
+    @property
+    def polarity(self) -> float:
+        return self.positive - self.negative - self.mixed / 2
 
 
-def vectorizer(token_pattern: str, **options: Any) -> Any:
-    from sklearn.feature_extraction.text import TfidfVectorizer
-
-    return TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, token_pattern=token_pattern, **options)
-
-
-@dataclass(frozen=True)
 class Classifier:
-    """Stored as plain arrays, so the weights open with any version of scikit-learn."""
+    def __init__(self, model: "TunedModel") -> None:
+        self._model = model
 
-    labels: list[str]
-    tfidf: Any
-    weights: NDArray[np.float32]
-    """A row for each label: term weights, then vector weights if the model has any."""
-    bias: NDArray[np.float32]
-    probe: Vectors | None = None
-    """`PROBE` as the encoder used in training saw it."""
-
-    def classify(self, sentences: list[str], vectors: Vectors | None) -> list[Verdict]:
-        from scipy.special import softmax
-
-        terms = len(self.tfidf.idf_)
-        logits = self.tfidf.transform(sentences) @ self.weights[:, :terms].T + self.bias
-        if vectors is not None:
-            logits += vectors @ self.weights[:, terms:].T
+    def classify(self, sentences: Sequence[str]) -> list[Verdict]:
+        labels, polarities = self._model.logits(sentences).split([len(LABELS), len(POLARITIES)], dim=1)
         verdicts = []
-        for row in softmax(logits, axis=1).tolist():
-            chances = dict(zip(self.labels, row, strict=True))
-            quotable, fact = (chances.pop(label, 0.0) for label in USABLE_LABELS)
-            verdicts.append(Verdict(quotable + fact, quotable, max(chances, key=chances.__getitem__)))
+        for row, polarity in zip(labels.softmax(1).tolist(), polarities.softmax(1).tolist(), strict=True):
+            chances = dict(zip(LABELS, row, strict=True))
+            positive, _, negative, mixed = polarity
+            score, objection = chances["quotable"] + chances["fact"], max(OBJECTIONS, key=chances.__getitem__)
+            verdicts.append(
+                Verdict(min(score, 1.0), objection, chances["quotable"], positive, negative, mixed)
+            )
         return verdicts
 
-    def require_same_encoder(self, encoder: Encoder) -> None:
-        """Another encoder's vectors would give meaningless scores and no error."""
-        seen = encoder.encode([PROBE])[0]
-        if self.probe is None or seen.shape != self.probe.shape or seen @ self.probe < 0.99:
-            raise ModelError("the encoder is not the one that the classifier was trained with")
 
-    def save(self, path: Path) -> None:
-        arrays = {"weights": self.weights, "bias": self.bias, "idf": self.tfidf.idf_, "probe": self.probe}
-        header = {
-            "labels": self.labels,
-            "token_pattern": self.tfidf.token_pattern,
-            "terms": self.tfidf.get_feature_names_out().tolist(),
-        }
-        stored = {name: np.ascontiguousarray(a, np.float32) for name, a in arrays.items() if a is not None}
-        save_file(stored, path, metadata={"classifier": json.dumps(header)})
+def weights_name(language: str) -> str:
+    return f"classifier-{language}.safetensors"
 
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        with safe_open(path, framework="numpy") as file:
-            header = json.loads(file.metadata()["classifier"])
-            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 - not a dict
-        tfidf = vectorizer(header["token_pattern"], vocabulary=header["terms"])
-        tfidf.idf_ = arrays["idf"]
-        return cls(header["labels"], tfidf, arrays["weights"], arrays["bias"], arrays.get("probe"))
+
+def weights_for(language: str, settings: Settings) -> Path:
+    """A platform's own classifier for the languages that it trained, and the shipped one for the others."""
+    if not (folder := settings.classifier):
+        return WEIGHTS / weights_name(language)
+    if not any((folder / weights_name(code)).is_file() for code in LANGUAGES):
+        raise ModelError(f"DESCGEN_CLASSIFIER: {folder} holds no classifier; `descgen train` makes one")
+    return (folder if (folder / weights_name(language)).is_file() else WEIGHTS) / weights_name(language)
+
+
+def load_classifier(language: str, settings: Settings) -> Classifier:
+    return _loaded(weights_for(language, settings), settings.encoder_for(language))
+
+
+@cache
+def _loaded(weights: Path, base: str) -> Classifier:
+    from descgen.tuned import TunedModel
+
+    return Classifier(TunedModel.load(weights, base).ready())

@@ -1,77 +1,122 @@
-"""A writer's reply, put into form and cut into claims."""
+"""A writer's reply, put into form, checked claim by claim, and mended."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
+from descgen.check import Checker
+from descgen.check.claims import Claim
+from descgen.check.listing import has_banned_word
+from descgen.check.parts import cut_before_tails
+from descgen.classify import Classifier
 from descgen.embed import Encoder
 from descgen.errors import BadDraftError
-from descgen.split import words_of
+from descgen.languages import detect
+from descgen.repair import pastes_title, standing_alone, without_title
+from descgen.split import stems_of, words_of
+from descgen.style import Layout
 from descgen.write import Writer
-from descgen.write.brief import Brief
-from descgen.write.form import forbidden_reason, sentences_of, within_limit
+from descgen.write.brief import MAX_WORDS, Brief
+from descgen.write.form import sentences_of, within_limit
 
-QUOTES_PER_CLAIM = 3
-LEAST_RELATED = 0.4
-
-
-@dataclass(frozen=True)
-class Quote:
-    review_id: str
-    text: str
-
-
-@dataclass(frozen=True)
-class Claim:
-    """One sentence of a draft.
-
-    `unchecked` says that nothing has tested whether the evidence bears the claim out: `evidence` holds
-    the selected sentences closest in meaning, for the seller to compare.
-    """
-
-    text: str
-    verdict: Literal["unchecked", "unsupported", "forbidden"]
-    evidence: tuple[Quote, ...] = ()
-    against: tuple[Quote, ...] = ()
-    reason: str | None = None
+_LEAST_RELATED = 0.4
+# A writer can try again, so its claims are held to more than a description that is merely checked.
+_DRAFT_CHANCE = 0.75
+_SPECIFIC_SCORE = 0.35
+_COMPLAINT = 0.5
+_MOST_REPAIRS = 2
 
 
 @dataclass(frozen=True)
 class Draft:
     claims: tuple[Claim, ...]
-    withheld: tuple[Claim, ...]
+    withheld: tuple[Claim, ...] = ()
+    layout: Layout = "paragraph"
 
     @property
     def text(self) -> str:
         """Empty when nothing is left to suggest."""
+        if self.layout == "bullets":
+            return "\n".join(f"- {claim.text}" for claim in self.claims)
         return " ".join(claim.text for claim in self.claims)
 
 
-def write_draft(brief: Brief, writer: Writer, encoder: Encoder) -> Draft:
-    sentences = sentences_of(writer.write(brief))
-    claims = [Claim(text, "unchecked", _closest(brief, text, encoder)) for text in sentences]
-    # No list of phrases knows every refusal, error page or language. None of them is about the product.
-    if writer.generative and not any(claim.evidence for claim in claims):
+def written_sentences(brief: Brief, writer: Writer, encoder: Encoder) -> list[str]:
+    """`encoder` made the selection's vectors."""
+    sentences = sentences_of(writer.write(brief), brief.language)
+    # No list of phrases knows every refusal or error page. None of them is about the product.
+    if writer.generative and not any(_is_related(sentence, brief, encoder) for sentence in sentences):
         raise BadDraftError("the reply holds no whole sentence about the product")
-    if brief.method.withholds:
-        claims = [_judged(claim, brief.title) for claim in claims]
-    kept = [claim for claim in claims if not claim.reason]
-    fitting = len(within_limit([claim.text for claim in kept]))
-    if kept and not fitting:
+    if writer.generative and detect(" ".join(sentences), brief.language.code) != brief.language.code:
+        raise BadDraftError("the reply is in another language")
+    if sentences and not within_limit(sentences, MAX_WORDS):
         raise BadDraftError("the reply's first sentence is over the word limit")
-    return Draft(tuple(kept[:fitting]), tuple(claim for claim in claims if claim.reason))
+    return sentences
 
 
-def _closest(brief: Brief, sentence: str, encoder: Encoder) -> tuple[Quote, ...]:
+def unchecked_draft(sentences: list[str]) -> Draft:
+    return Draft(tuple(Claim(text, "unchecked") for text in within_limit(sentences, MAX_WORDS)))
+
+
+def checked_draft(sentences: Sequence[str], brief: Brief, checker: Checker, classifier: Classifier) -> Draft:
+    product, language, style = checker.product, brief.language, brief.style
+    kept: list[Claim] = []
+    withheld: list[Claim] = []
+
+    def judged(sentence: str) -> Claim:
+        [verdict] = classifier.classify([sentence])
+        faults = {
+            "banned_word": has_banned_word(sentence, style.banned_words),
+            "title": pastes_title(sentence, product, language),
+        }
+        if reason := checker.forbidden(sentence) or next(filter(faults.get, faults), None):
+            return Claim(sentence, "forbidden", reason=reason)
+        claim = checker.weigh(sentence, _DRAFT_CHANCE)
+        if claim.verdict == "supported" and verdict.complaint >= _COMPLAINT:
+            return Claim(sentence, "forbidden", reason="complaint")
+        if claim.verdict == "supported" and verdict.score < _SPECIFIC_SCORE:
+            return Claim(sentence, "forbidden", reason="empty_praise")
+        return claim
+
+    follows_on = False
+    for written in sentences:
+        sentence: str | None = _without_flourish(without_title(written, product, language), brief)
+        if sentence and (not follows_on or style.layout == "bullets"):
+            sentence = standing_alone(sentence, product, language, first=not kept)
+        follows_on = False
+        if not sentence or _adds_nothing(sentence, kept, brief):
+            continue
+        claim = judged(sentence)
+        if claim.verdict != "supported":
+            withheld.append(claim)
+            shorter = (judged(head) for head, _ in cut_before_tails(sentence, language)[:_MOST_REPAIRS])
+            claim = next((repaired for repaired in shorter if repaired.verdict == "supported"), claim)
+        if claim.verdict != "supported" or _adds_nothing(claim.text, kept, brief):
+            continue
+        if len(Draft((*kept, claim), layout=style.layout).text.split()) <= style.max_words:
+            kept.append(claim)
+            follows_on = claim.text == sentence
+    return Draft(tuple(kept), tuple(withheld), style.layout)
+
+
+def _without_flourish(sentence: str, brief: Brief) -> str:
+    """Models end on a conclusion of their own: ", making it ideal for busy mornings"."""
+    noted = {stem for candidate in brief.selection for stem in stems_of(candidate.text, brief.language)}
+    for head, tail in cut_before_tails(sentence, brief.language):
+        if brief.language.grammar.flourish.match(tail) and not noted.issuperset(
+            stems_of(tail, brief.language)[1:]
+        ):
+            sentence = head
+    return sentence
+
+
+def _adds_nothing(sentence: str, kept: Sequence[Claim], brief: Brief) -> bool:
+    said = {stem for claim in kept for stem in stems_of(claim.text, brief.language)}
+    return said.issuperset(stems_of(sentence, brief.language))
+
+
+def _is_related(sentence: str, brief: Brief, encoder: Encoder) -> bool:
     # Reviews say "it" where a description gives the name, and a name outweighs the rest of a vector.
     name = set(words_of(brief.title or ""))
     nameless = " ".join(word for word in sentence.split() if not name.issuperset(words_of(word)))
     vectors = encoder.encode([sentence, nameless or sentence])
-    closeness = {Quote(c.review_id, c.text): float((vectors @ c.vector).max()) for c in brief.selection}
-    ranked = sorted(closeness, key=closeness.__getitem__, reverse=True)[:QUOTES_PER_CLAIM]
-    return tuple(quote for quote in ranked if closeness[quote] >= LEAST_RELATED)
-
-
-def _judged(claim: Claim, title: str | None) -> Claim:
-    if reason := forbidden_reason(claim.text, title):
-        return Claim(claim.text, "forbidden", reason=reason)
-    return claim if claim.evidence else Claim(claim.text, "unsupported", reason="unrelated")
+    return any((vectors @ candidate.vector).max() >= _LEAST_RELATED for candidate in brief.selection)

@@ -24,6 +24,8 @@ class Encoder:
 
     def encode(self, sentences: Sequence[str]) -> Vectors:
         """One row of length 1 for each sentence."""
+        if not sentences:
+            return np.empty((0, 0), np.float32)
         with self._tokenizer_lock:
             vectors = self._model.encode(
                 list(sentences), batch_size=64, normalize_embeddings=True, show_progress_bar=False

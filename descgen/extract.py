@@ -1,100 +1,241 @@
-"""Stage 1: a review's sentences, each with a verdict. The usable ones are its candidates."""
+"""Stage 1: a review's sentences, each with a verdict, and what the pool keeps of them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from descgen.classify import WEIGHTS, Classifier
+from descgen.bayes import NaiveBayes
+from descgen.classify import USABLE_SCORE, Verdict, load_classifier, weights_for
 from descgen.embed import Vectors, load_encoder
-from descgen.languages import ENGLISH
-from descgen.methods import DEFAULT, Method
+from descgen.languages import LANGUAGES, Language, code_of, detect
+from descgen.methods import PUBLISHED_ENCODER, MethodName
+from descgen.models import WEIGHTS
+from descgen.pool import Kind, PooledSentence
 from descgen.settings import Settings
 from descgen.split import fingerprint, split
 
-USABLE_SCORE = 0.5
 MAX_SENTENCE_WORDS = 60
 MAX_SENTENCE_CHARACTERS = 500
+MAX_POOLED_PER_REVIEW = 25
+# Raise it when a change to this module makes stored pools differ from new ones.
+_RULES_VERSION = 1
+# A candidate is held to more than the likelier side: losing one costs little, a complaint in the text much.
+_CLEAR_OF_COMPLAINT = 0.3
+_EVIDENCE_SCORE = 0.04
+_WORDS_TO_TELL_LANGUAGE = 4
+_NO_VERDICT = Verdict(0.0, "other")
+
+
+class ReviewText(NamedTuple):
+    text: str
+    """Cleaned."""
+    language: str | None = None
+    """The review's tag."""
 
 
 @dataclass(frozen=True)
 class Sentence:
     text: str
-    score: float = 0.0
+    language: str
     reason: str | None = None
     """Why it is not usable; `None` if it is."""
-    quotable: float = 0.0
-    vector: Vectors | None = field(default=None, repr=False, compare=False)
+    verdict: Verdict = _NO_VERDICT
+    candidate: tuple[str, Verdict] | None = None
+    """What a writer may see of it: all, or the half that is no complaint."""
+    complains: bool = False
+
+    @property
+    def score(self) -> float:
+        return self.verdict.score if self.reason in {None, self.verdict.objection} else 0.0
 
 
 @dataclass(frozen=True)
-class Candidate:
-    review_id: str
-    text: str
-    score: float
-    quotable: float
-    vector: Vectors = field(repr=False, compare=False)
+class Extracted:
+    language: str
+    """The review's, which may be an unsupported one."""
+    sentences: list[Sentence]
+    _pooled: list[PooledSentence]
+
+    def pooled(self, review_id: str) -> list[PooledSentence]:
+        return [replace(sentence, review_id=review_id) for sentence in self._pooled]
 
     @property
-    def fingerprint(self) -> str:
-        return fingerprint(self.text)
+    def polarity(self) -> float:
+        """From -1, all complaint, to 1, all praise."""
+        return sum(sentence.verdict.polarity for sentence in self.sentences) / max(len(self.sentences), 1)
+
+    @property
+    def has_words(self) -> bool:
+        """A review without any is in no language."""
+        return any(character.isalpha() for sentence in self.sentences for character in sentence.text)
+
+
+class _Kept(NamedTuple):
+    text: str
+    language: str
+    kind: Kind
+    verdict: Verdict
+
+
+def extractor_id(settings: Settings) -> str:
+    """Differs whenever the same reviews would give another pool. Loads no model."""
+    digest = hashlib.blake2b(f"{_RULES_VERSION} {settings.max_per_review}".encode(), digest_size=8)
+    for language in LANGUAGES:
+        digest.update(weights_for(language, settings).read_bytes())
+    return digest.hexdigest()
 
 
 class Extractor:
-    def __init__(self, settings: Settings, method: Method = DEFAULT) -> None:
-        self._method = method
-        self._max_per_review = settings.max_per_review if method.caps_reviews else None
-        self._classifier = Classifier.load(WEIGHTS / f"{method.name}.safetensors")
-        self._encoder = load_encoder(method.encoder_in(settings))
-        if self._classifier.probe is not None:
-            self._classifier.require_same_encoder(self._encoder)
+    """A language's models load when its first sentence comes."""
 
-    def extract(self, texts: Sequence[str]) -> list[list[Sentence]]:
-        """The sentences of each cleaned review text. Many texts at once are much faster than one by one."""
-        split_texts = [split(text, ENGLISH) for text in texts]
-        distinct = dict.fromkeys(sentence for sentences in split_texts for sentence in sentences)
-        judged = {text: Sentence(text, reason=self._broken_rule(text)) for text in distinct}
-        if passed := [text for text, sentence in judged.items() if sentence.reason is None]:
-            judged |= {sentence.text: sentence for sentence in self._classify(passed)}
-        return [[judged[sentence] for sentence in sentences] for sentences in split_texts]
+    def __init__(self, settings: Settings, method: MethodName = "default") -> None:
+        self._settings = settings
+        self._published = (
+            NaiveBayes.load(WEIGHTS / "published.safetensors") if method == "published" else None
+        )
 
-    def candidates(self, review_id: str, sentences: Sequence[Sentence]) -> list[Candidate]:
-        """The best few distinct usable sentences, so that no single review makes a description."""
-        distinct: dict[str, Candidate] = {}
-        for sentence in sorted(sentences, key=lambda sentence: -sentence.score):
-            if sentence.vector is not None:
-                candidate = Candidate(
-                    review_id, sentence.text, sentence.score, sentence.quotable, sentence.vector
-                )
-                distinct.setdefault(candidate.fingerprint, candidate)
-        return list(distinct.values())[: self._max_per_review]
+    def extract(self, reviews: Sequence[ReviewText]) -> list[Extracted]:
+        """Many reviews at once are much faster than one by one."""
+        languages = [self._language_of(review) for review in reviews]
+        read = [self._read(review.text, code) for review, code in zip(reviews, languages, strict=True)]
+        judged = self._judged([sentence for sentences in read for sentence in sentences])
+        read = [[judged[sentence] for sentence in sentences] for sentences in read]
+        kept = [self._kept(sentences) for sentences in read]
+        vectors = self._encoded((k.language, k.text) for of_review in kept for k in of_review)
+        extracted = []
+        for review, language, sentences, of_review in zip(reviews, languages, read, kept, strict=True):
+            original = fingerprint(review.text)
+            pooled = [
+                PooledSentence("", text, kind, code, v.score, v.quotable, original, vectors[code, text])
+                for text, code, kind, v in of_review
+            ]
+            extracted.append(Extracted(language, sentences, pooled))
+        return extracted
 
-    def _broken_rule(self, sentence: str) -> str | None:
+    def _language_of(self, review: ReviewText) -> str:
+        # A shop may tag every review with its own language, so a supported tag is only a hint.
+        tag = code_of(review.language)
+        return tag if tag and tag not in LANGUAGES else detect(review.text, tag)
+
+    def _supports(self, language: str) -> bool:
+        return language == "en" if self._published else language in LANGUAGES
+
+    def _read(self, text: str, code: str) -> list[Sentence]:
+        if not self._supports(code):
+            reason = "language" if any(map(str.isalpha, text)) else "too_short"
+            return [Sentence(text, code, reason)] if text else []
+        sentences: list[Sentence] = []
+        texts = split(text, LANGUAGES[code])
+        for sentence in texts:
+            own = (
+                detect(sentence, code)
+                if len(texts) > 1 and len(sentence.split()) >= _WORDS_TO_TELL_LANGUAGE
+                else code
+            )
+            # What follows an instruction is its payload.
+            if (sentences and sentences[-1].reason == "instruction") or _addresses_model(sentence):
+                sentences.append(Sentence(sentence, own, "instruction"))
+            elif not self._supports(own):
+                sentences.append(Sentence(sentence, own, "language"))
+            else:
+                sentences.append(Sentence(sentence, own, self._broken_rule(sentence, LANGUAGES[own])))
+        return sentences
+
+    def _broken_rule(self, sentence: str, language: Language) -> str | None:
         words = len(sentence.split())
-        if words <= (3 if self._method.strict_rules else 2):
-            return "too_short"
         if words > MAX_SENTENCE_WORDS or len(sentence) > MAX_SENTENCE_CHARACTERS:
             return "too_long"
-        if ENGLISH.forbidden["contact"].search(sentence):
+        if language.forbidden["contact"].search(sentence):
             return "contact"
-        if self._method.strict_rules and ENGLISH.personal.search(sentence):
+        if words <= (3 if self._published else 1):
+            return "too_short"
+        if self._published and language.reading.personal.search(sentence):
             return "personal"
-        if self._method.strict_rules and ENGLISH.listing.search(sentence):
+        if self._published and language.reading.listing.search(sentence):
             return "listing"
         return None
 
-    def _classify(self, texts: list[str]) -> list[Sentence]:
-        vectors = None if self._classifier.probe is None else self._encoder.encode(texts)
-        sentences = []
-        for text, verdict in zip(texts, self._classifier.classify(texts, vectors), strict=True):
-            if verdict.score < USABLE_SCORE:
-                sentences.append(Sentence(text, verdict.score, verdict.objection))
-            elif not ENGLISH.may_have_written(text):
-                sentences.append(Sentence(text, reason="language"))
-            else:
-                sentences.append(Sentence(text, verdict.score, quotable=verdict.quotable))
-        usable = [index for index, sentence in enumerate(sentences) if sentence.reason is None]
-        kept = (
-            self._encoder.encode([texts[index] for index in usable]) if vectors is None else vectors[usable]
-        )
-        for index, vector in zip(usable, kept, strict=True):
-            sentences[index] = replace(sentences[index], vector=vector)
-        return sentences
+    def _judged(self, sentences: Sequence[Sentence]) -> dict[Sentence, Sentence]:
+        # One word is no candidate, but it can be a complaint.
+        open_ = [s for s in sentences if s.reason in {None, "too_short"} and self._supports(s.language)]
+        verdicts = self._classified((s.language, s.text) for s in open_)
+        halves = {s: _halves(s) for s in open_ if verdicts[s.language, s.text].score >= USABLE_SCORE}
+        verdicts |= self._classified((s.language, half) for s, of_it in halves.items() for half in of_it)
+        judged = {sentence: sentence for sentence in sentences}
+        for s in open_:
+            whole, *its_halves = [(t, verdicts[s.language, t]) for t in (s.text, *halves.get(s, ()))]
+            reason = s.reason or (None if whole[1].score >= USABLE_SCORE else whole[1].objection)
+            # A gripe can drown in the praise around it, and show only in its own half.
+            complains = whole[1].complaint >= _CLEAR_OF_COMPLAINT or any(
+                v.complaint > 0.5 for _, v in its_halves
+            )
+            offered = [] if reason else its_halves if complains else [whole]
+            clear = [
+                (t, v) for t, v in offered if v.score >= USABLE_SCORE and v.complaint < _CLEAR_OF_COMPLAINT
+            ]
+            best = max(clear, key=lambda half: half[1].score, default=None)
+            judged[s] = Sentence(s.text, s.language, reason, whole[1], best, complains)
+        return judged
+
+    def _kept(self, sentences: Sequence[Sentence]) -> list[_Kept]:
+        """Only the best few are candidates, so that no single review makes a description."""
+        offered = [
+            _Kept(s.candidate[0], s.language, "candidate", s.candidate[1]) for s in sentences if s.candidate
+        ]
+        candidates = _distinct(sorted(offered, key=lambda kept: -kept.verdict.score))
+        if self._published:
+            return candidates
+        complaints = [_Kept(s.text, s.language, "complaint", s.verdict) for s in sentences if s.complains]
+        asides = [
+            _Kept(s.text, s.language, "aside", s.verdict)
+            for s in sentences
+            if s.verdict.score >= _EVIDENCE_SCORE
+        ]
+        return _distinct([*candidates[: self._settings.max_per_review], *complaints, *asides])[
+            : max(MAX_POOLED_PER_REVIEW, self._settings.max_per_review)
+        ]
+
+    def _classified(self, sentences: Iterable[tuple[str, str]]) -> dict[tuple[str, str], Verdict]:
+        verdicts: dict[tuple[str, str], Verdict] = {}
+        for language, texts in _by_language(sentences).items():
+            classifier = self._published or load_classifier(language, self._settings)
+            verdicts |= {(language, t): v for t, v in zip(texts, classifier.classify(texts), strict=True)}
+        return verdicts
+
+    def _encoded(self, sentences: Iterable[tuple[str, str]]) -> dict[tuple[str, str], Vectors]:
+        vectors: dict[tuple[str, str], Vectors] = {}
+        for language, texts in _by_language(sentences).items():
+            encoder = load_encoder(
+                PUBLISHED_ENCODER if self._published else self._settings.encoder_for(language)
+            )
+            vectors |= {(language, t): v for t, v in zip(texts, encoder.encode(texts), strict=True)}
+        return vectors
+
+
+def _addresses_model(sentence: str) -> bool:
+    return any(language.reading.addresses_model.search(sentence) for language in LANGUAGES.values())
+
+
+def _halves(sentence: Sentence) -> list[str]:
+    """The clauses on either side of a "but", each word for word; none if there is no such break."""
+    halves, start = [], 0
+    for joint in LANGUAGES[sentence.language].reading.contrast.finditer(sentence.text):
+        halves.append(sentence.text[start : joint.start()])
+        start = joint.end()
+    return [half for half in (*halves, sentence.text[start:]) if halves and len(half.split()) >= 3]
+
+
+def _distinct(kept: Iterable[_Kept]) -> list[_Kept]:
+    first: dict[str, _Kept] = {}
+    for sentence in kept:
+        first.setdefault(fingerprint(sentence.text), sentence)
+    return list(first.values())
+
+
+def _by_language(sentences: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    texts: dict[str, list[str]] = defaultdict(list)
+    for language, text in dict.fromkeys(sentences):
+        texts[language].append(text)
+    return texts

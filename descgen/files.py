@@ -6,7 +6,7 @@ import json
 import re
 import warnings
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -37,11 +37,16 @@ def read_products(path: str | Path, on_bad_row: OnBadRow | None = None) -> Itera
     return _read(Path(path), Product, {"product_id"}, on_bad_row)
 
 
-def _read(path: Path, kind: type[Item], columns: set[str], on_bad_row: OnBadRow | None) -> Iterator[Item]:
+def read_rows(path: Path, *column_sets: set[str]) -> _Rows:
+    """Any table. A CSV file's header must have one of the sets of columns."""
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix not in {".jsonl", ".ndjson", ".json", ".csv", ".tsv"}:
         raise InputError(f"{path}: expected a .jsonl or .csv file, with or without .gz")
-    rows = _csv_rows(path, columns) if suffix in {".csv", ".tsv"} else _json_rows(path)
+    return _csv_rows(path, column_sets) if suffix in {".csv", ".tsv"} else _json_rows(path)
+
+
+def _read(path: Path, kind: type[Item], columns: set[str], on_bad_row: OnBadRow | None) -> Iterator[Item]:
+    rows = read_rows(path, columns)
     ignored: set[str] = set()
 
     def on_ignored(line: int, column: str) -> None:
@@ -95,7 +100,7 @@ def _json_rows(path: Path) -> _Rows:
             yield number, "not a JSON object"
 
 
-def _csv_rows(path: Path, required: set[str]) -> _Rows:
+def _csv_rows(path: Path, required: Sequence[set[str]]) -> _Rows:
     lines = _lines(path)
     head = list(islice(lines, _HEADER_WITHIN_LINES))
     skipped, delimiter = _find_header(path, head, required)
@@ -133,13 +138,14 @@ def _csv_rows(path: Path, required: set[str]) -> _Rows:
             yield line, dict(zip(header, cells, strict=False))
 
 
-def _find_header(path: Path, head: list[str], required: set[str]) -> tuple[int, str]:
+def _find_header(path: Path, head: list[str], required: Sequence[set[str]]) -> tuple[int, str]:
     """The first line, and the delimiter, that give the required columns."""
     for index, line in enumerate(head):
         for delimiter in sorted(_DELIMITERS, key=line.count, reverse=True):
-            if required <= {_column(name) for name in line.split(delimiter)}:
+            if any(columns <= {_column(name) for name in line.split(delimiter)} for columns in required):
                 return index, delimiter
-    raise InputError(f"{path}: found no header row with the columns {', '.join(sorted(required))}")
+    wanted = "; or ".join(", ".join(sorted(columns)) for columns in required)
+    raise InputError(f"{path}: found no header row with the columns {wanted}")
 
 
 def _column(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Where pretrained models come from: a folder, or the Hugging Face hub."""
+"""Where pretrained models come from, a folder or the Hugging Face hub, and what they run on."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from descgen.errors import ModelError
+
+WEIGHTS = Path(__file__).parent / "weights"
 
 # Pickled weights are never fetched.
 _FILES: dict[str, Any] = {
@@ -43,3 +45,12 @@ def loading(model: str) -> Iterator[None]:
     except (OSError, ValueError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise ModelError(f"cannot load {model}, as a folder or from Hugging Face: {cause}") from error
+
+
+def has_bfloat16_units() -> bool:
+    """Without them, bfloat16 matrix products are emulated, up to ten times slower than float32."""
+    import torch
+
+    capabilities = torch.cpu.get_capabilities()
+    in_use = torch.backends.cpu.get_cpu_capability() == "AVX512"
+    return in_use and bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))

@@ -1,32 +1,36 @@
 """The stages in a row, for reviews at hand: no state and no service."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Literal
 
 from descgen.catalogue import Product, Review
+from descgen.check import Checker
+from descgen.check.claims import Claim
 from descgen.clean import clean
-from descgen.draft import Claim, write_draft
-from descgen.embed import load_encoder
+from descgen.draft import Draft
 from descgen.errors import WriterAccessError, WriterError
-from descgen.extract import Candidate, Extractor, Sentence
-from descgen.languages import ENGLISH
-from descgen.methods import METHODS, MethodName
-from descgen.select import select
+from descgen.extract import Extractor
+from descgen.languages import LANGUAGES, code_of, detect
+from descgen.methods import MethodName
+from descgen.pool import window
+from descgen.reading import Progress, Reviewed, current, extract_all, read_pools
 from descgen.settings import Settings
-from descgen.split import fingerprint
-from descgen.write import load_writer
-from descgen.write.brief import Brief
+from descgen.split import split, words_of
+from descgen.stages import (
+    brief_for,
+    language_of,
+    published_brief,
+    waiting_for,
+    write_draft,
+    write_published_draft,
+)
+from descgen.write import Writer, load_writer
 
-Progress = Callable[[str, int, int], None]
-"""Called with a stage's name, the work done and the work in all."""
-
-_ProductKey = tuple[str | None, str]
-_BATCH = 256
-_LONG_AGO = datetime.min.replace(tzinfo=UTC)
+MAX_CLAIMS = 200
+_BULLET = re.compile(r"^[-*•·✓✔►]+\s*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,8 @@ class Description:
     withheld: tuple[Claim, ...] = ()
     reason: str | None = None
     """Why there is no text."""
+    review_languages: Mapping[str, int] = field(default_factory=dict)
+    """How many reviews are in each language, the unsupported ones too."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,22 @@ class ScoredSentence:
     usable: bool
     score: float
     reason: str | None
+    language: str
+    polarity: float
+    """From -1, a complaint, to 1, praise."""
+    candidate: str | None
+    """What a writer may see of it."""
+
+
+@dataclass(frozen=True)
+class CheckedDescription:
+    product_id: str
+    shop: str | None
+    language: str
+    claims: tuple[Claim, ...] = ()
+    reason: str | None = None
+    """Why nothing was checked."""
+    review_languages: Mapping[str, int] = field(default_factory=dict)
 
 
 def describe(
@@ -62,25 +84,16 @@ def describe(
     progress: Progress | None = None,
 ) -> Iterator[Description]:
     """One result for each product that is listed or reviewed, as soon as it is written."""
-    settings, steps = settings or Settings.from_environment(), METHODS[method]
-    reviews = list(reviews)
-    catalogue = _catalogue(products, reviews)
+    settings = settings or Settings.from_environment()
     writer = cache(lambda: load_writer(settings))
     if settings.writer != "local":
         writer()  # a wrong setting shows now; the local model is loaded only if a product needs it
 
-    extractor = Extractor(settings, steps)
-    pools: dict[_ProductKey, list[Candidate]] = defaultdict(list)
-    newest_first = sorted(
-        _current(reviews), key=lambda r: (r.created_at or _LONG_AGO, r.review_id), reverse=True
-    )
-    for review, extracted in _extract(newest_first, extractor, progress):
-        pools[review.shop, review.product_id] += extractor.candidates(review.review_id, extracted)
-
-    results = {key: _assess(product, pools[key], settings) for key, product in catalogue.items()}
-    written, due = 0, sum(result.reason is None for result in results.values())
+    pools = read_pools(reviews, products, Extractor(settings, method), progress)
+    results = [_assess(reviewed, settings) for reviewed in pools]
+    written, due = 0, sum(result.reason is None for result in results)
     no_access: str | None = None
-    for key, result in results.items():
+    for reviewed, result in zip(pools, results, strict=True):
         if result.reason:
             yield result
             continue
@@ -90,11 +103,8 @@ def describe(
         if no_access:
             yield replace(result, status="failed", reason=no_access)
             continue
-        brief = Brief(
-            catalogue[key].title, catalogue[key].category, select(pools[key][: settings.window]), steps
-        )
         try:
-            draft = write_draft(brief, writer(), load_encoder(steps.encoder_in(settings)))
+            draft = _draft(reviewed, writer(), method, settings)
         except WriterError as error:
             no_access = str(error) if isinstance(error, WriterAccessError) else None
             yield replace(result, status="failed", reason=str(error))
@@ -116,77 +126,66 @@ def sentences(
     progress: Progress | None = None,
 ) -> Iterator[ScoredSentence]:
     """Each sentence with its score and verdict, in the order of the reviews."""
-    current = _current(reviews)
-    extractor = Extractor(settings or Settings.from_environment(), METHODS[method])
-    for review, extracted in _extract(current, extractor, progress):
-        for sentence in extracted:
-            usable, score = sentence.reason is None, round(sentence.score, 4)
+    extractor = Extractor(settings or Settings.from_environment(), method)
+    for review, extracted in extract_all(current(reviews), extractor, progress):
+        for s in extracted.sentences:
             yield ScoredSentence(
-                review.product_id, review.review_id, sentence.text, usable, score, sentence.reason
+                *(review.product_id, review.review_id, s.text, s.reason is None, round(s.score, 4), s.reason),
+                *(s.language, round(s.verdict.polarity, 4), s.candidate[0] if s.candidate else None),
             )
 
 
-def _catalogue(products: Iterable[Product], reviews: Sequence[Review]) -> dict[_ProductKey, Product]:
-    by_age = sorted(products, key=lambda product: product.updated_at or _LONG_AGO)
-    catalogue = {(product.shop, product.product_id): product for product in by_age}
-    for review in reviews:
-        key = review.shop, review.product_id
-        if key not in catalogue:
-            catalogue[key] = Product(shop=review.shop, product_id=review.product_id)
-        if review.product_title and not catalogue[key].title:
-            catalogue[key] = catalogue[key].model_copy(update={"title": review.product_title})
-    return catalogue
-
-
-def _current(reviews: Iterable[Review]) -> list[Review]:
-    """The newest version of each review, unless it is hidden."""
-    newest: dict[tuple[str | None, str, str], Review] = {}
-    for review in reviews:
-        key = review.shop, review.product_id, review.review_id
-        if (review.updated_at or _LONG_AGO) >= (newest.get(key, review).updated_at or _LONG_AGO):
-            newest[key] = review
-    return [review for review in newest.values() if not review.hidden]
-
-
-def _extract(
-    reviews: Sequence[Review], extractor: Extractor, progress: Progress | None
-) -> Iterator[tuple[Review, list[Sentence]]]:
-    """Leaves out a review that repeats an earlier one of its product."""
-    seen: set[tuple[str | None, str, str]] = set()
-    for start in range(0, len(reviews), _BATCH):
-        batch: list[tuple[Review, str]] = []
-        for review in reviews[start : start + _BATCH]:
-            text = clean(review.text)
-            if (key := (review.shop, review.product_id, fingerprint(text))) not in seen:
-                seen.add(key)
-                batch.append((review, text))
-        extracted = iter(
-            extractor.extract([text for review, text in batch if ENGLISH.covers(review.language)])
-        )
-        for review, text in batch:
-            yield (
-                review,
-                next(extracted) if ENGLISH.covers(review.language) else [Sentence(text, reason="language")],
-            )
+def check_descriptions(
+    reviews: Iterable[Review],
+    products: Iterable[Product],
+    *,
+    settings: Settings | None = None,
+    progress: Progress | None = None,
+) -> Iterator[CheckedDescription]:
+    """Each listed product's own description, sentence by sentence against its reviews."""
+    settings, products = settings or Settings.from_environment(), list(products)
+    described = {(product.shop, product.product_id) for product in products if product.description}
+    reviews = [review for review in reviews if (review.shop, review.product_id) in described]
+    pools = read_pools(reviews, products, Extractor(settings), progress)
+    for done, reviewed in enumerate(pools):
         if progress:
-            progress("Reading reviews", min(start + _BATCH, len(reviews)), len(reviews))
+            progress("Checking descriptions", done, len(pools))
+        yield _checked(reviewed, settings)
 
 
-def _assess(product: Product, pool: Sequence[Candidate], settings: Settings) -> Description:
+def _draft(reviewed: Reviewed, writer: Writer, method: MethodName, settings: Settings) -> Draft:
+    pool = window(reviewed.pool, settings.window)
+    language = language_of(reviewed.product.language, pool, settings)
+    if method == "published":
+        return write_published_draft(published_brief(reviewed.data, pool, language), writer)
+    checker = Checker(reviewed.data, pool, language, settings)
+    return write_draft(brief_for(checker, settings.style), writer, checker, settings)
+
+
+def _assess(reviewed: Reviewed, settings: Settings) -> Description:
     """A product's result before writing. It has a reason unless the product is ready to be written about."""
-    count = len({candidate.fingerprint for candidate in pool})
-    reason = waiting_for(count, settings.threshold, product.title, product.category, product.language)
-    return Description(product.product_id, product.shop, "waiting", ENGLISH.code, count, reason=reason)
+    product, count = reviewed.product, reviewed.candidates
+    language = language_of(product.language, window(reviewed.pool, settings.window), settings)
+    return Description(
+        *(product.product_id, product.shop, "waiting", code_of(product.language) or language.code, count),
+        reason=waiting_for(count, settings.threshold, product.title, product.category, product.language),
+        review_languages=dict(reviewed.languages.most_common()),
+    )
 
 
-def waiting_for(
-    candidates: int, threshold: int, title: str | None, category: str | None, language: str | None
-) -> str | None:
-    """What keeps a product from its description, if anything."""
-    if not ENGLISH.covers(language):
-        return "the product's language is not supported"
-    if candidates < threshold:
-        return f"{candidates} of {threshold} sentences"
-    if not f"{title or ''}{category or ''}".strip():
-        return "the product has no title or category"
-    return None
+def _checked(reviewed: Reviewed, settings: Settings) -> CheckedDescription:
+    product, pool = reviewed.product, window(reviewed.pool, settings.window)
+    text = _BULLET.sub("", clean(product.description or ""))
+    code = detect(text, language_of(product.language, pool, settings).code)
+    result = CheckedDescription(
+        product.product_id, product.shop, code, review_languages=dict(reviewed.languages)
+    )
+    if not words_of(text):
+        return replace(result, reason="the product has no description")
+    if code not in LANGUAGES:
+        return replace(result, reason="the description's language is not supported")
+    claims = [sentence for sentence in split(text, LANGUAGES[code]) if words_of(sentence)]
+    if len(claims) > MAX_CLAIMS:
+        return replace(result, reason=f"the description has more than {MAX_CLAIMS} sentences")
+    checker = Checker(replace(reviewed.data, description=None), pool, LANGUAGES[code], settings)
+    return replace(result, claims=tuple(map(checker.check, claims)))

@@ -1,11 +1,13 @@
 """The method's settings: arguments, or `DESCGEN_*` variables."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, HttpUrl, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import DirectoryPath, Field, HttpUrl, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from descgen.errors import InputError
+from descgen.languages import LanguageCode
+from descgen.style import BannedWords, Layout, Length, Style, Tone
 
 WriterName = Literal["local", "openai", "extractive"]
 
@@ -23,10 +25,32 @@ class Settings(BaseSettings):
     llm_timeout_seconds: float = Field(default=120, gt=0)
     llm_max_tokens: int = Field(default=2048, gt=0)
     llm_attempts: int = Field(default=4, gt=0)
-    encoder: str | None = None
+    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    multilingual_encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    entailment_model: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+    multilingual_entailment_model: str = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+    classifier: DirectoryPath | None = None
+    language: LanguageCode | None = None
     threshold: int = Field(default=20, gt=0)
     max_per_review: int = Field(default=5, gt=0)
     window: int = Field(default=2000, gt=0)
+    contested_reviews: int = Field(default=3, gt=0)
+    contested_share: float = Field(default=0.25, ge=0, le=1)
+    length: Length = Style().length
+    tone: Tone = Style().tone
+    layout: Layout = Style().layout
+    banned_words: Annotated[BannedWords, NoDecode] = ()
+
+    @property
+    def style(self) -> Style:
+        """For a seller who has set none."""
+        return Style(length=self.length, tone=self.tone, layout=self.layout, banned_words=self.banned_words)
+
+    def encoder_for(self, language: str) -> str:
+        return self.encoder if language == "en" else self.multilingual_encoder
+
+    def entailment_model_for(self, language: str) -> str:
+        return self.entailment_model if language == "en" else self.multilingual_entailment_model
 
     @classmethod
     def from_environment(cls, **overrides: Any) -> Self:

@@ -3,15 +3,19 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from descgen.clean import plain
-from descgen.extract import MAX_SENTENCE_CHARACTERS, Candidate
-from descgen.languages import ENGLISH
-from descgen.methods import DEFAULT, Method
+from descgen.extract import MAX_SENTENCE_CHARACTERS
+from descgen.languages import ENGLISH, Language
+from descgen.methods import MethodName
+from descgen.pool import PooledSentence
+from descgen.style import Style
 
-TARGET_WORDS = 75
+PUBLISHED_WORDS = 75
 MAX_WORDS = 150
+# The check enforces the whole list; a long one in the prompt only distracts.
+_BANNED_WORDS_SHOWN = 20
 
 # Chat templates mark roles with angle or square brackets: `<|im_start|>`, `[INST]`.
 _BRACKETS = str.maketrans("<>[]", "‹›()")
@@ -21,21 +25,41 @@ _BRACKETS = str.maketrans("<>[]", "‹›()")
 class Brief:
     title: str | None
     category: str | None
-    selection: Sequence[Candidate]
-    method: Method = DEFAULT
+    selection: Sequence[PooledSentence]
+    language: Language = field(default=ENGLISH, repr=False)
+    style: Style = field(default_factory=Style)
+    method: MethodName = "default"
     variation: int = 0
     """0 asks for the writer's best text; each other number for another one."""
 
+    @property
+    def max_words(self) -> int:
+        return MAX_WORDS if self.method == "published" else self.style.max_words
+
     def prompt(self) -> str:
         """The instruction comes last, where small models heed it best."""
-        published = self.method.name == "published"
-        lines = [f"Product: {_quote(self.title or self.category or '')}"]
+        prompts, published = self.language.prompts, self.method == "published"
+        lines = [] if published else [prompts.example, ""]
+        lines.append(f"{prompts.product}: {_quote(self.title or self.category or '')}")
         if self.title and self.category and not published:
-            lines.append(f"Category: {_quote(self.category)}")
-        lines += ["", "Sentences:" if published else "Notes:"]
+            lines.append(f"{prompts.category}: {_quote(self.category)}")
+        lines += ["", f"{prompts.sentences if published else prompts.notes}:"]
         lines += [f"- {_quote(candidate.text)}" for candidate in self.selection]
-        instruction = ENGLISH.published_instruction if published else ENGLISH.instruction
-        return "\n".join([*lines, "", instruction.format(words=TARGET_WORDS)])
+        instruction = (
+            prompts.published_instruction.format(words=PUBLISHED_WORDS) if published else self._instruction()
+        )
+        return "\n".join([*lines, "", instruction])
+
+    def _instruction(self) -> str:
+        prompts, style = self.language.prompts, self.style
+        wishes = [prompts.tones[style.tone]]
+        if style.banned_words:
+            wishes.append(
+                prompts.banned.format(words=", ".join(map(_quote, style.banned_words[:_BANNED_WORDS_SHOWN])))
+            )
+        return prompts.instruction.format(
+            sentences=style.target_sentences, words=style.target_words, style=" ".join(wishes)
+        )
 
 
 def _quote(text: str) -> str:

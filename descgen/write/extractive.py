@@ -2,48 +2,50 @@
 
 import re
 
-from descgen.languages import ENGLISH
-from descgen.write.brief import TARGET_WORDS, Brief
-from descgen.write.form import forbidden_reason
+from descgen.check.listing import broken_rule
+from descgen.languages import Language
+from descgen.split import capitalised
+from descgen.write.brief import Brief
 
-# Beyond the best few, a selection's sentences are seldom fit to quote.
-MAX_QUOTES = 6
+# Below this, a sentence is quoted only if there are too few better ones.
+_QUOTABLE = 0.35
 
 _BULLET_OR_ENDING = re.compile(r"^(?:[-*•+>]+|\d+[.)])\s+|(?:[:;]-?[)D]|[\s.!…,;:])+$")
-_OUT_OF_PLACE = (
-    ENGLISH.personal,
-    ENGLISH.listing,
-    ENGLISH.leans_on_context,
-    ENGLISH.refusal,
-    ENGLISH.reasoning,
-    ENGLISH.chatter,
-)
 
 
 class ExtractiveWriter:
     generative = False
 
     def write(self, brief: Brief) -> str:
-        ranked = sorted(brief.selection, key=lambda candidate: -candidate.quotable)
-        quotes = [quote for candidate in ranked if _stands_alone(quote := _tidy(candidate.text))]
+        own_language = [
+            candidate for candidate in brief.selection if candidate.language == brief.language.code
+        ]
+        ranked = sorted(own_language, key=lambda candidate: -min(candidate.quotable, _QUOTABLE))
+        quotes = [
+            quote for candidate in ranked if _stands_alone(quote := _tidy(candidate.text), brief.language)
+        ]
         start = brief.variation % len(quotes) if quotes else 0
         chosen: list[str] = []
         for quote in quotes[start:] + quotes[:start]:
-            if len(chosen) < MAX_QUOTES and len(" ".join([*chosen, quote]).split()) <= TARGET_WORDS:
+            fits = len(" ".join([*chosen, quote]).split()) <= brief.style.target_words
+            if fits and len(chosen) < brief.style.target_sentences:
                 chosen.append(quote)
-        return " ".join(chosen)
+        return "\n".join(chosen)
 
 
-def _stands_alone(quote: str) -> bool:
+def _stands_alone(quote: str, language: Language) -> bool:
     well_formed = quote[0].isalpha() and quote.count("(") == quote.count(")") and "?" not in quote
+    reading, grammar, replies = language.reading, language.grammar, language.replies
+    out_of_place = (reading.personal, reading.listing, replies.refusal, replies.reasoning, replies.chatter)
     return (
-        well_formed and not forbidden_reason(quote) and not any(rule.search(quote) for rule in _OUT_OF_PLACE)
+        well_formed
+        and not broken_rule(quote, language)
+        and not any(rule.search(quote) for rule in out_of_place)
+        and not any(rule.match(quote) for rule in (grammar.connective, grammar.leans_on_context))
     )
 
 
 def _tidy(sentence: str) -> str:
     """Only capitals and the ends change, never a word or a number."""
     sentence = _BULLET_OR_ENDING.sub("", sentence)
-    if sentence.isupper():
-        sentence = sentence.lower()
-    return f"{sentence[:1].upper()}{sentence[1:]}."
+    return f"{capitalised(sentence.lower() if sentence.isupper() else sentence)}."

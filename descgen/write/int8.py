@@ -5,6 +5,8 @@ from pathlib import Path
 import torch
 from safetensors import safe_open
 
+from descgen.models import has_bfloat16_units
+
 # Up to this many rows, reading the weights costs more than the arithmetic.
 _FEW_ROWS = 16
 # Widened this many weight rows at a time, the copy stays in the processor's cache.
@@ -37,13 +39,6 @@ class Int8Linear(torch.nn.Module):
             out = torch.cat(parts, dim=1).mul_(self.scales).to(x.dtype)
         out = out.reshape(*x.shape[:-1], -1)
         return out if self.bias is None else out + self.bias
-
-
-def has_bfloat16_units() -> bool:
-    """Without them, bfloat16 matrix products are emulated, up to ten times slower than float32."""
-    capabilities = torch.cpu.get_capabilities()
-    in_use = torch.backends.cpu.get_cpu_capability() == "AVX512"
-    return in_use and bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
 
 def quantize(model: torch.nn.Module, checkpoint: Path) -> None:

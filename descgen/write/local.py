@@ -10,8 +10,8 @@ from descgen.models import folder_of, loading
 from descgen.write.brief import Brief
 from descgen.write.int8 import quantize
 
-# Room for the 150 words that can be kept.
-MAX_NEW_TOKENS = 220
+# Portuguese takes about two tokens a word.
+_TOKENS_PER_WORD = {"en": 1.5, "pt": 2.2}
 
 
 class LocalWriter:
@@ -39,9 +39,10 @@ class LocalWriter:
         sampling = (
             {"do_sample": True, "temperature": 0.7, "top_p": 0.9} if brief.variation else {"do_sample": False}
         )
+        room = round(brief.max_words * _TOKENS_PER_WORD[brief.language.code])
         with torch.random.fork_rng(devices=[]), torch.inference_mode():
             torch.manual_seed(brief.variation)
-            tokens = self._model.generate(**prompt, **sampling, max_new_tokens=MAX_NEW_TOKENS)
+            tokens = self._model.generate(**prompt, **sampling, max_new_tokens=room)
         reply: str = self._tokenizer.decode(
             tokens[0, prompt["input_ids"].shape[1] :],
             skip_special_tokens=True,

@@ -1,4 +1,4 @@
-"""`describe` and `sentences`: a file in, results out."""
+"""`describe`, `sentences` and `check`: a file in, results out."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -9,8 +9,10 @@ from typing import Annotated, Literal
 import typer
 
 import descgen
-from descgen.methods import METHODS, MethodName
+from descgen.languages import LANGUAGES, LanguageCode
+from descgen.methods import MethodName, models_of
 from descgen.settings import Settings, WriterName
+from descgen.style import Layout, Length, Tone
 from descgen_workers.cli.terminal import BadRows, Row, fetch_models, note, print_rows, progress_bars
 
 ReviewsFile = Annotated[Path, typer.Argument(metavar="REVIEWS", help="JSON Lines or CSV, plain or gzip.")]
@@ -20,20 +22,110 @@ ProductsFile = Annotated[
 WriterOption = Annotated[WriterName | None, typer.Option(help="Default: DESCGEN_WRITER, or local.")]
 _Method = Annotated[MethodName, typer.Option(help="`published` is the yardstick.")]
 _Format = Annotated[Literal["text", "jsonl", "csv"], typer.Option("--format")]
+_Wanted = Annotated[list[str] | None, typer.Option(metavar="ID", help="Only this product. Repeatable.")]
+_CLAIM_COLUMNS = (
+    "product_id",
+    "shop",
+    "text",
+    "verdict",
+    "reason",
+    "agree",
+    "disagree",
+    "evidence",
+    "against",
+)
 
 
 def describe(
     reviews: ReviewsFile,
     products: ProductsFile = None,
-    product: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="Only this product. Repeatable.")
-    ] = None,
+    product: _Wanted = None,
     writer: WriterOption = None,
     method: _Method = "default",
+    language: Annotated[
+        LanguageCode | None, typer.Option(help="For products that name none. Default: that of their reviews.")
+    ] = None,
+    length: Annotated[Length | None, typer.Option(help="Default: medium.")] = None,
+    tone: Annotated[Tone | None, typer.Option(help="Default: neutral.")] = None,
+    layout: Annotated[Layout | None, typer.Option(help="Default: paragraph.")] = None,
+    ban: Annotated[
+        list[str] | None, typer.Option(metavar="WORD", help="Never write this. Repeatable.")
+    ] = None,
     output: _Format = "text",
 ) -> None:
     """Write a description for each product in a file of reviews."""
-    settings, bad_rows, wanted = Settings.from_environment(writer=writer), BadRows(), set(product or ())
+    settings = Settings.from_environment(
+        writer=writer, language=language, length=length, tone=tone, layout=layout, banned_words=ban or None
+    )
+    bad_rows = BadRows()
+    reviewed, listed = _read(reviews, products, set(product or ()), bad_rows)
+    fetch_models(*models_for(settings, method))
+    statuses: Counter[str] = Counter()
+    languages: Counter[str] = Counter()
+
+    def rows() -> Iterator[Row]:
+        for result in descgen.describe(reviewed, listed, method=method, settings=settings, progress=progress):
+            statuses[result.status] += 1
+            languages.update(result.review_languages)
+            yield asdict(result)
+
+    with progress_bars() as progress:
+        columns = ("product_id", "shop", "status", "language", "candidates", "text", "reason")
+        print_rows(rows(), output, _description_text, columns)
+    note(f"{_counts(statuses)}.")
+    _note_unsupported(languages)
+    bad_rows.exit_if_any()
+    if statuses["failed"]:
+        raise typer.Exit(1)
+
+
+def sentences(reviews: ReviewsFile, method: _Method = "default", output: _Format = "text") -> None:
+    """Show each sentence's score, and why it is not usable."""
+    settings, bad_rows = Settings.from_environment(), BadRows()
+    reviewed, _ = _read(reviews, None, set(), bad_rows)
+    fetch_models(*models_of(method, settings, checking=False))
+    with progress_bars() as progress:
+        scored = descgen.sentences(reviewed, method=method, settings=settings, progress=progress)
+        columns = ("product_id", "review_id", "text", "usable", "score", "reason", "language", "polarity")
+        print_rows(map(asdict, scored), output, _sentence_text, columns)
+    bad_rows.exit_if_any()
+
+
+def check(
+    reviews: ReviewsFile,
+    products: Annotated[Path, typer.Option(metavar="FILE", help="Products, each with its `description`.")],
+    product: _Wanted = None,
+    output: _Format = "text",
+) -> None:
+    """Check each product's existing description against its reviews."""
+    settings, bad_rows = Settings.from_environment(), BadRows()
+    reviewed, listed = _read(reviews, products, set(product or ()), bad_rows)
+    if not any(p.description for p in listed):
+        raise descgen.InputError(f"{products}: no product has a description to check")
+    fetch_models(*models_of("default", settings))
+    verdicts: Counter[str] = Counter()
+    languages: Counter[str] = Counter()
+
+    def rows() -> Iterator[Row]:
+        for result in descgen.check_descriptions(reviewed, listed, settings=settings, progress=progress):
+            verdicts.update(claim.verdict for claim in result.claims)
+            languages.update(result.review_languages)
+            yield from _claim_rows(asdict(result)) if output == "csv" else [asdict(result)]
+
+    with progress_bars() as progress:
+        print_rows(rows(), output, _checked_text, _CLAIM_COLUMNS)
+    note(f"Claims: {_counts(verdicts) or 'none'}.")
+    _note_unsupported(languages)
+    bad_rows.exit_if_any()
+
+
+def models_for(settings: Settings, method: MethodName = "default") -> list[str]:
+    return [*models_of(method, settings), *([settings.local_model] if settings.writer == "local" else [])]
+
+
+def _read(
+    reviews: Path, products: Path | None, wanted: set[str], bad_rows: BadRows
+) -> tuple[list[descgen.Review], list[descgen.Product]]:
     listed = [
         p
         for p in (descgen.read_products(products, bad_rows) if products else ())
@@ -50,49 +142,55 @@ def describe(
         note(f"Warning: no review belongs to a product in {products}; compare their product_id and shop.")
     if not reviewed and not listed:
         raise descgen.InputError(f"{reviews}: no reviews could be read")
-    fetch_models(*models_for(settings, method))
-    statuses: Counter[str] = Counter()
-
-    def rows() -> Iterator[Row]:
-        for result in descgen.describe(reviewed, listed, method=method, settings=settings, progress=progress):
-            statuses[result.status] += 1
-            yield asdict(result)
-
-    with progress_bars() as progress:
-        columns = ("product_id", "shop", "status", "language", "candidates", "text", "reason")
-        print_rows(rows(), output, _description_text, columns)
-    note(", ".join(f"{count:,} {status}" for status, count in statuses.most_common()) + ".")
-    bad_rows.exit_if_any()
-    if statuses["failed"]:
-        raise typer.Exit(1)
+    return reviewed, listed
 
 
-def sentences(reviews: ReviewsFile, method: _Method = "default", output: _Format = "text") -> None:
-    """Show each sentence's score, and why it is not usable."""
-    settings, bad_rows = Settings.from_environment(), BadRows()
-    reviewed = list(descgen.read_reviews(reviews, bad_rows))
-    if not reviewed:
-        raise descgen.InputError(f"{reviews}: no reviews could be read")
-    fetch_models(METHODS[method].encoder_in(settings))
-    with progress_bars() as progress:
-        scored = descgen.sentences(reviewed, method=method, settings=settings, progress=progress)
-        columns = ("product_id", "review_id", "text", "usable", "score", "reason")
-        print_rows(map(asdict, scored), output, _sentence_text, columns)
-    bad_rows.exit_if_any()
+def _counts(counter: Counter[str]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counter.most_common())
 
 
-def models_for(settings: Settings, method: MethodName = "default") -> list[str]:
-    return [
-        METHODS[method].encoder_in(settings),
-        *([settings.local_model] if settings.writer == "local" else []),
-    ]
+def _note_unsupported(languages: Counter[str]) -> None:
+    if unsupported := Counter({code: count for code, count in languages.items() if code not in LANGUAGES}):
+        note(f"Reviews left out for their language: {_counts(unsupported)}.")
+
+
+def _name(row: Row) -> str:
+    return f"{row['shop']}: {row['product_id']}" if row["shop"] else str(row["product_id"])
 
 
 def _description_text(row: Row) -> str:
-    name = f"{row['shop']}: {row['product_id']}" if row["shop"] else row["product_id"]
-    if row["text"]:
-        return f"{name} ({row['candidates']} candidates)\n{row['text']}\n"
-    return f"{name} ({row['status']}: {row['reason']})\n"
+    head = (
+        f"({row['candidates']} candidates)\n{row['text']}"
+        if row["text"]
+        else f"({row['status']}: {row['reason']})"
+    )
+    return "".join(
+        [f"{_name(row)} {head}\n", *(_claim_text(claim, "withheld, ") for claim in row["withheld"])]
+    )
+
+
+def _checked_text(row: Row) -> str:
+    head = f"{_name(row)} ({row['reason']})" if row["reason"] else _name(row)
+    return "".join([f"{head}\n", *map(_claim_text, row["claims"])])
+
+
+def _claim_text(claim: Row, prefix: str = "") -> str:
+    why = f" ({claim['reason']})" if claim["reason"] else ""
+    lines = [f"  {prefix}{claim['verdict']}{why}: {claim['text']}"]
+    for side, sign in (("evidence", "+"), ("against", "-")):
+        lines += [f'    {sign} review {quote["review_id"]}: "{quote["text"]}"' for quote in claim[side][:2]]
+    lines += [f"    product data: {line}" for line in claim["product_data"][:2]]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _claim_rows(row: Row) -> Iterator[Row]:
+    """A row for each claim, or one for a product that has none."""
+    for claim in row["claims"] or [{}]:
+        quotes = {
+            side: "\n".join(f"{quote['review_id']}: {quote['text']}" for quote in claim.get(side, ()))
+            for side in ("evidence", "against")
+        }
+        yield dict.fromkeys(_CLAIM_COLUMNS) | row | claim | quotes
 
 
 def _sentence_text(row: Row) -> str:

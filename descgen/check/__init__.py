@@ -1,0 +1,144 @@
+"""Stage 4: a verdict for each sentence of a description, with the quotes for and against it."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from descgen.check.claims import Claim, Quote
+from descgen.check.contest import Tally, tally
+from descgen.check.entail import load_entailment
+from descgen.check.evidence import Evidence, Found
+from descgen.check.listing import broken_rule, capitalised_within, foreign_names
+from descgen.check.product_data import ProductData
+from descgen.check.support import contradicting_lines, entailed, hard_facts, regulated_terms
+from descgen.languages import Language
+from descgen.languages.language import unaccented
+from descgen.pool import PooledSentence, in_one_space
+from descgen.settings import Settings
+from descgen.split import words_of
+
+SUPPORTED_CHANCE = 0.6
+# Lower, so that a claim near the line is not withdrawn over a change that says nothing of it.
+_STILL_SUPPORTED_CHANCE = 0.2
+QUOTES_PER_SIDE = 4
+MAX_CLAIM_CHARACTERS = 600
+
+
+class Checker:
+    """For one product. `pool` is a `window`, so it holds no copies."""
+
+    def __init__(
+        self, product: ProductData, pool: Sequence[PooledSentence], language: Language, settings: Settings
+    ) -> None:
+        self.product, self.language, self._settings = product, language, settings
+        self.pool, self.encoder = in_one_space(pool, language, settings)
+        self._evidence = Evidence(product, self.pool, self.encoder, language)
+        foreign = next((s.language for s in self.pool if s.language != "en"), language.code)
+        self._entailment = load_entailment(foreign, settings)
+        self._tallies: dict[str, Tally] = {}
+
+    def check(self, sentence: str) -> Claim:
+        if reason := self.forbidden(sentence):
+            return Claim(sentence, "forbidden", reason=reason)
+        return self.weigh(sentence)
+
+    def forbidden(self, sentence: str) -> str | None:
+        """The listing rule that the sentence breaks, if any."""
+        if reason := broken_rule(sentence, self.language, self.product.title):
+            return reason
+        # What a product works with has to be named, and is held to the rule for hard facts.
+        if self.language.facts.compatibility.search(sentence):
+            return None
+        return (
+            "name"
+            if foreign_names(sentence, self.language, self._own_words, self._names_in_reviews)
+            else None
+        )
+
+    def weigh(self, sentence: str, least_chance: float = SUPPORTED_CHANCE) -> Claim:
+        """The verdict of the evidence alone, listing rules aside."""
+        if len(sentence) > MAX_CLAIM_CHARACTERS:  # the model would not read it to its end
+            return Claim(sentence, "unsupported", reason="too_long")
+        found = self._evidence.find(sentence)
+        if lines := contradicting_lines(found, self._evidence, self._entailment):
+            return Claim(
+                sentence, "unsupported", reason="product_data", product_data=tuple(lines[:QUOTES_PER_SIDE])
+            )
+        hard = hard_facts(found, self._evidence, self._entailment)
+        tallies = [self._tally(found, index) for index in range(len(found.parts))]
+        open_to_dispute = [t for index, t in enumerate(tallies) if index not in hard.settled_parts]
+        worst = max(
+            open_to_dispute or tallies, key=lambda t: (t.contested(self._settings), t.share_against, -t.agree)
+        )
+        claim = Claim(
+            sentence,
+            "supported",
+            (),
+            _quotes(worst.disputing),
+            agree=round(worst.agree),
+            disagree=round(worst.disagree),
+        )
+        if open_to_dispute and worst.contested(self._settings):
+            return replace(claim, verdict="contested", reason="disputed", evidence=_quotes(worst.supporting))
+        if hard.fault:
+            return replace(claim, verdict="unsupported", reason=hard.fault, evidence=_quotes(hard.sentences))
+        support = entailed(found, self._evidence, self._entailment)
+        if support.chance < least_chance:
+            return replace(claim, verdict="unsupported", reason="no_evidence")
+
+        # A part that no sentence states by itself rests on what the model read for the whole.
+        read = [s for s in support.premise.sentences if s not in worst.disputing]
+        rests_on_premise = not all(t.supporting for t in tallies)
+        cited = [*hard.sentences, *(t.supporting[0] for t in tallies if t.supporting)]
+        cited += (
+            read[: len(tallies) + 1] if rests_on_premise and not (hard.lines and len(tallies) == 1) else []
+        )
+        more = [sentence for t in tallies for sentence in t.supporting[1:2]] + tallies[0].supporting[2:]
+        lines = [*hard.lines, *(line.text for line in support.premise.lines if rests_on_premise)]
+        return replace(
+            claim,
+            evidence=_quotes([*cited, *more], max(QUOTES_PER_SIDE, len(set(cited)))),
+            product_data=tuple(dict.fromkeys(lines if lines or cited else [self.product.name])),
+        )
+
+    def recheck(self, claim: Claim) -> Claim:
+        """A claim that once passed, against today's pool and product data."""
+        # Quotes that merely aged out of the window still hold, so their absence proves nothing.
+        in_pool = {(sentence.review_id, sentence.text) for sentence in self.pool}
+        aged = any((quote.review_id, quote.text) not in in_pool for quote in claim.evidence)
+        now = self.weigh(claim.text, _STILL_SUPPORTED_CHANCE)
+        lacks_reviews = now.verdict == "unsupported" and now.reason not in {
+            "product_data",
+            "needs_product_data",
+        }
+        return claim if aged and lacks_reviews and not claim.product_data else now
+
+    def _tally(self, found: Found, part: int) -> Tally:
+        statement = found.parts[part].statement
+        if statement not in self._tallies:  # a repair asks again of the parts that it keeps
+            self._tallies[statement] = tally(
+                statement, found.of_pool[part], self.pool, self._entailment, self._settings
+            )
+        return self._tallies[statement]
+
+    @cached_property
+    def vouched_terms(self) -> frozenset[str]:
+        """The regulated terms that the seller's data allows."""
+        return frozenset().union(*map(regulated_terms, self._evidence.vouching))
+
+    @cached_property
+    def _own_words(self) -> set[str]:
+        return {word for line in self._evidence.vouching for word in words_of(unaccented(line.text))}
+
+    @cached_property
+    def _names_in_reviews(self) -> set[str]:
+        """Words that reviewers capitalise in mid-sentence more often than not."""
+        names = Counter(name for s in self.pool for name in capitalised_within(s.text, self.language))
+        plain = Counter(word.strip(".,!") for sentence in self.pool for word in sentence.text.split())
+        stop_words = self.language.reading.stop_words
+        return {n for n, count in names.items() if count > plain[n.lower()] and n.lower() not in stop_words}
+
+
+def _quotes(sentences: Iterable[PooledSentence], most: int = QUOTES_PER_SIDE) -> tuple[Quote, ...]:
+    return tuple(dict.fromkeys(Quote(sentence.review_id, sentence.text) for sentence in sentences))[:most]

@@ -1,0 +1,78 @@
+"""How many reviews agree with a statement, and how many dispute it."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from descgen.check.entail import Entailment
+from descgen.embed import Vectors
+from descgen.pool import PooledSentence, count_reviews
+from descgen.settings import Settings
+
+_ON_TOPIC = 0.27
+_SURE = 0.6
+# How many are read of each of the two lists, complaints and the rest. A closer look follows while it matters.
+_LOOKS = (8, 20, 50)
+_DEEPEST = 200
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The sentences that were read, most relevant first, and the reviews that they stand for."""
+
+    supporting: list[PooledSentence]
+    disputing: list[PooledSentence]
+    agree: float
+    disagree: float
+
+    @property
+    def share_against(self) -> float:
+        return self.disagree / (self.agree + self.disagree) if self.disagree else 0.0
+
+    def contested(self, settings: Settings) -> bool:
+        enough = count_reviews(self.disputing) >= settings.contested_reviews
+        return enough and self.share_against >= settings.contested_share
+
+
+def tally(
+    statement: str, relevance: Vectors, pool: list[PooledSentence], entailment: Entailment, settings: Settings
+) -> Tally:
+    """Reads a sample from the whole depth of the ranking.
+
+    The closest sentences to "true to size" all say so, however many say "runs small" further down.
+    """
+    ranked = [i for i in np.argsort(-relevance, kind="stable").tolist() if relevance[i] >= _ON_TOPIC]
+    complaints = [index for index in ranked if pool[index].kind == "complaint"][:_DEEPEST]
+    others = [index for index in ranked if pool[index].kind != "complaint"][:_DEEPEST]
+    sides: dict[str, int] = {}
+
+    def look(size: int) -> Tally:
+        weights = sample(complaints, size) | sample(others, size)
+        unread = list(dict.fromkeys(pool[i].text for i in weights if pool[i].text not in sides))
+        for text, stance in zip(unread, entailment.stances([(t, statement) for t in unread]), strict=True):
+            sides[text] = (stance.supports >= _SURE) - (stance.disputes >= _SURE)
+        read = [(pool[index], weights[index]) for index in ranked if index in weights]
+        # A review counts once, and as a dissenter if it says both.
+        against = {s.original: weight for s, weight in reversed(read) if sides[s.text] < 0}
+        backing = {
+            s.original: w for s, w in reversed(read) if sides[s.text] > 0 and s.original not in against
+        }
+        supporting, disputing = ([s for s, _ in read if sides[s.text] == side] for side in (1, -1))
+        return Tally(supporting, disputing, sum(backing.values()), sum(against.values()))
+
+    if not (counted := look(_LOOKS[0])).disputing:
+        return counted
+    counted = look(_LOOKS[1])
+    near_the_line = settings.contested_share / 2 <= counted.share_against <= settings.contested_share * 1.5
+    too_few_read = counted.share_against >= settings.contested_share and not counted.contested(settings)
+    return look(_LOOKS[2]) if near_the_line or too_few_read else counted
+
+
+def sample(ranked: list[int], size: int) -> dict[int, float]:
+    """Some of the items, each with how many it stands for: all of the first, and ever fewer further down."""
+    if len(ranked) <= size:
+        return dict.fromkeys(ranked, 1.0)
+    spare = (len(ranked) - size) * np.linspace(0, 1, size + 1) ** 4
+    bounds = (np.arange(size + 1) + np.round(spare)).astype(int).tolist()
+    return {ranked[(start + end - 1) // 2]: float(end - start) for start, end in pairwise(bounds)}

@@ -1,0 +1,112 @@
+"""Numbers, materials and regulated terms. A model takes "three" for "two"; these are compared exactly."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from descgen.languages import LANGUAGES, Language
+from descgen.languages.language import unaccented
+
+_SYMBOLS = {
+    **{symbol: symbol for symbol in ("W", "V", "ml", "l", "kg", "g", "mg", "cm", "mm", "m", "oz", "ft", "%")},
+    **{symbol: symbol for symbol in ("kW", "mAh", "GB", "TB", "MP", "Hz", "kHz", "GHz", "dB", "rpm")},
+    "lb": "lbs?",
+    "in": r'"|in\.',
+    "h": "h|hs|hrs?",
+    "min": "mins?",
+    "°": "[°º] ?[cf]?",
+}
+_CONVERSIONS = {
+    "kW": (1000, "W"),
+    "ml": (0.001, "l"),
+    "kg": (1000, "g"),
+    "cm": (10, "mm"),
+    "m": (1000, "mm"),
+    "ft": (12, "in"),
+    "h": (60, "min"),
+    "TB": (1000, "GB"),
+}
+# A product has one of each, whereas it has several lengths and durations.
+RATINGS = frozenset({"W", "mAh", "l", "MP"})
+_LIKENESS = re.compile(r"-?(like|look|style|free|soft|smooth|effect|toned?|colou?red)\b", re.IGNORECASE)
+_DENIAL = re.compile(
+    r"\b(no|not|non|never|without|faux|fake|like|n[aã]o|sem|nem|tipo|parece|imita\w*)\b[\w' -]{0,16}$|"
+    r"n't\b[\w ]{0,16}$",
+    re.IGNORECASE,
+)
+_DENIED = re.compile(r"\w*[\w ]{0,12}: (no|false|n[aã]o|0)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Quantity:
+    value: float
+    unit: str | None
+
+    def stated_in(self, quantities: frozenset["Quantity"]) -> bool:
+        """A claim's bare number fits any unit."""
+        return any(q.value == self.value and (q.unit == self.unit or not self.unit) for q in quantities)
+
+
+@cache
+def _patterns() -> tuple[re.Pattern[str], dict[str, re.Pattern[str]], dict[str, int]]:
+    """For all languages at once, since evidence and claim may differ in theirs."""
+    units = dict(_SYMBOLS)
+    for language in LANGUAGES.values():
+        for unit, spelling in language.facts.units.items():
+            units[unit] = "|".join(filter(None, [spelling, units.get(unit)]))
+    words = {word: value for language in LANGUAGES.values() for word, value in language.facts.numbers.items()}
+    number = rf"(?<![\w.,/])(\d{{1,9}}(?:[.,/]\d{{1,9}}){{0,3}}|[.]\d{{1,9}}|(?:{'|'.join(words)}|an?)\b)"
+    quantity = re.compile(rf"{number}(?:[ -]?({'|'.join(units.values())})(?![a-z]))?", re.IGNORECASE)
+    return quantity, {unit: re.compile(spelling, re.IGNORECASE) for unit, spelling in units.items()}, words
+
+
+def quantities_in(text: str) -> frozenset[Quantity]:
+    pattern, units, words = _patterns()
+    found = set()
+    for match in pattern.finditer(unaccented(text)):
+        spelled = match[1].lower()
+        unit = next((unit for unit, spelling in units.items() if spelling.fullmatch(match[2] or "")), None)
+        value = words.get(spelled, 1) if spelled.isalpha() else _value(spelled)
+        # "One" and "a" count only before a unit, and the letters of "am" or "as" are not "a metre".
+        if spelled.isalpha() and value == 1 and not (unit and len(match[2]) > 2):
+            continue
+        factor, unit = _CONVERSIONS.get(unit or "", (1, unit))
+        found.add(Quantity(round(value * factor, 6), unit))
+    return frozenset(found)
+
+
+def _value(digits: str) -> float:
+    """Shoppers use the point and the comma either way, so three digits after one mean thousands."""
+    if "/" in digits:
+        above, below, *_ = (_value(number) for number in digits.split("/"))
+        return above / below if below else above
+    whole, _, decimals = (
+        re.sub(r"(?<=\d)(?<!^0)[.,](?=\d{3}(?!\d))", "", digits).replace(",", ".").partition(".")
+    )
+    return float(f"0{whole}.{decimals.replace('.', '')}")
+
+
+def materials_in(text: str, language: Language) -> frozenset[str]:
+    """Those that something is said to be made of: not "feels like silk", nor "no plastic"."""
+    return frozenset(
+        material
+        for material, rule in language.facts.materials.items()
+        for match in rule.finditer(text)
+        if not _LIKENESS.match(text, match.end())
+        and not _DENIAL.search(text, max(0, match.start() - 30), match.start())
+    )
+
+
+def regulated_in(text: str, language: Language) -> frozenset[str]:
+    return frozenset(term for term, rule in language.facts.regulated.items() if rule.search(text))
+
+
+def regulated_affirmed_in(text: str, language: Language) -> frozenset[str]:
+    """Of the seller's data, where "gluten free: no" and "not dishwasher safe" vouch for nothing."""
+    return frozenset(
+        term
+        for term, rule in language.facts.regulated.items()
+        for match in rule.finditer(text)
+        if not _DENIED.match(text, match.end())
+        and not _DENIAL.search(text, max(0, match.start() - 30), match.start())
+    )

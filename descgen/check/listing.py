@@ -1,0 +1,64 @@
+"""What no listing may say, however true it is."""
+
+import re
+from collections.abc import Collection
+from itertools import pairwise
+
+from descgen.languages import Language
+from descgen.languages.language import unaccented
+from descgen.split import words_of
+
+_WORD = re.compile(r"[^\W\d_][\w&-]*")
+_AFTER_A_BREAK = re.compile(r"(^|[:;.!?\"(–—•*]|\s-)[\s\W\d]*$")
+
+
+def broken_rule(
+    sentence: str, language: Language, title: str | None = None, but: Collection[str] = ()
+) -> str | None:
+    """The product's name, "Fisher-Price", breaks none."""
+    name = set(pairwise(words_of(title or "")))
+    for reason, rule in language.forbidden.items():
+        for match in rule.finditer(sentence) if reason not in but else ():
+            before, after = words_of(sentence[: match.start()])[-1:], words_of(sentence[match.end() :])[:1]
+            if reason == "contact" or name.isdisjoint(pairwise([*before, match[0].casefold(), *after])):
+                return reason
+    return None
+
+
+def has_banned_word(sentence: str, banned: Collection[str]) -> bool:
+    """Whole words, in any case, with or without accents or a plural's ending."""
+    text = " ".join(words_of(unaccented(sentence)))
+    phrases = (" ".join(words_of(unaccented(phrase))) for phrase in banned)
+    return any(phrase and re.search(rf"\b{re.escape(phrase)}(e?s)?\b", text) for phrase in phrases)
+
+
+def capitalised_within(text: str, language: Language) -> list[str]:
+    """The words that have a capital although they start no sentence. None in a Heading Or Shouting."""
+    words = list(_WORD.finditer(text))
+    inner = [
+        word[0]
+        for word in words
+        if not _AFTER_A_BREAK.search(text, max(0, word.start() - 8), word.start()) and word.start()
+    ]
+    if (
+        not any(word.islower() and len(word) > 3 for word in inner)
+        and len([w for w in inner if w.islower()]) < 2
+    ):
+        return []
+    return [
+        w
+        for w in inner
+        if w[0].isupper() and not w.split("-")[0].isupper() and not language.facts.not_names.match(w)
+    ]
+
+
+def foreign_names(
+    sentence: str, language: Language, own_words: Collection[str], known_names: Collection[str] = ()
+) -> list[str]:
+    """People and brands that the seller's data does not mention.
+
+    Every sentence starts with a capital, so its first word is a name only if it is among `known_names`.
+    """
+    first = [word for word in _WORD.findall(sentence)[:1] if word in known_names]
+    names = [*first, *capitalised_within(sentence, language)]
+    return [name for name in names if not all(word in own_words for word in words_of(unaccented(name)))]

@@ -1,0 +1,43 @@
+"""Finding what bears on a statement, by meaning and by words together."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from bm25s import BM25
+
+from descgen.check.parts import Part
+from descgen.embed import Encoder, Vectors
+from descgen.languages import Language
+from descgen.split import stems_of
+
+# What the best match in words adds to a cosine.
+_WORD_WEIGHT = 0.3
+
+
+class Index:
+    def __init__(self, texts: Sequence[str], vectors: Vectors, encoder: Encoder, language: Language) -> None:
+        self._vectors, self._encoder, self._language = vectors, encoder, language
+        self._bm25 = BM25()
+        if texts:
+            # A text of stop words alone needs some term.
+            self._bm25.index([stems_of(text, language) or ["-"] for text in texts], show_progress=False)
+
+    def relevance(self, parts: Sequence[Part]) -> Vectors:
+        """A row for each part and a column for each text."""
+        if not len(self._vectors):
+            return np.zeros((len(parts), 0), np.float32)
+        # The subject tells which part of the product is meant, but alone it would match every sentence.
+        queries = self._encoder.encode([text for part in parts for text in (part.words, part.statement)])
+        relevance: Vectors = queries.reshape(len(parts), 2, -1).mean(axis=1) @ self._vectors.T
+        for row, part in zip(relevance, parts, strict=True):
+            if (stems := stems_of(part.words, self._language)) and (
+                scores := self._bm25.get_scores(stems)
+            ).any():
+                row += _WORD_WEIGHT * scores / scores.max()
+        return relevance
+
+
+def best_of_each(relevance: Vectors, each: int, most: int) -> list[int]:
+    """Columns: every row's best, then every row's second best, and so on."""
+    ranked = np.argsort(-relevance, axis=1, kind="stable")[:, :each]
+    return list(dict.fromkeys(ranked.T.ravel().tolist()))[:most]

@@ -1,0 +1,144 @@
+"""Whether the evidence bears a sentence out, and whether the seller's data allows it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from descgen.check import exact
+from descgen.check.entail import Entailment, premise_of
+from descgen.check.evidence import Evidence, Found, Premise
+from descgen.check.product_data import Line
+from descgen.languages import LANGUAGES
+from descgen.pool import PooledSentence, count_reviews
+
+REVIEWS_FOR_A_HARD_FACT = 2
+_CONTRADICTED = 0.85
+_LINES_PER_PART = 2
+_ON_THE_POINT = 0.3
+
+
+@dataclass(frozen=True)
+class Support:
+    chance: float
+    premise: Premise
+
+
+@dataclass(frozen=True)
+class HardFacts:
+    """The sentence's numbers, materials and regulated terms, and who states them."""
+
+    fault: str | None
+    sentences: list[PooledSentence]
+    lines: list[str]
+    settled_parts: set[int]
+    """Those whose hard facts the seller states, which no review overrules."""
+
+
+def entailed(found: Found, evidence: Evidence, entailment: Entailment) -> Support:
+    """The model reads the whole sentence, and each part with its own evidence."""
+    whole = evidence.premise(found)
+    parts = found.parts if len(found.parts) > 1 else []
+    pairs = [(evidence.premise(found, index).text, part.statement) for index, part in enumerate(parts)]
+    chance, *of_parts = (
+        stance.supports for stance in entailment.stances([(whole.text, found.sentence), *pairs])
+    )
+    return Support(chance ** (1 - PARTS_WEIGHT) * min(of_parts, default=chance) ** PARTS_WEIGHT, whole)
+
+
+PARTS_WEIGHT = 0.3
+
+
+def contradicting_lines(found: Found, evidence: Evidence, entailment: Entailment) -> list[str]:
+    lines = [Line(evidence.name), *evidence.lines]
+    stated = frozenset().union(*(_quantities(line) for line in lines))
+    rated = {
+        q.unit for q in exact.quantities_in(found.sentence) if q.unit in exact.RATINGS and q not in stated
+    }
+    against = [line.text for line in lines if rated & {quantity.unit for quantity in _quantities(line)}]
+
+    unlisted = exact.materials_in(found.sentence, evidence.language).difference(*map(_materials, lines))
+    against += [line.text for line in lines if unlisted and _names_the_material(line)]
+
+    pairs = [
+        (line.text, part.statement)
+        for index, part in enumerate(found.parts)
+        for line in evidence.related_lines(found, index)[:_LINES_PER_PART]
+    ]
+    stances = entailment.stances(pairs)
+    against += [text for (text, _), s in zip(pairs, stances, strict=True) if s.disputes >= _CONTRADICTED]
+    return list(dict.fromkeys(against))
+
+
+def hard_facts(found: Found, evidence: Evidence, entailment: Entailment) -> HardFacts:
+    language = evidence.language
+    vouching = evidence.vouching
+    faults: list[str] = []
+    sentences: list[PooledSentence] = []
+    lines: list[str] = []
+    settled: set[int] = set()
+
+    def require(fault: str, part: int, by_seller: list[Line], by_reviews: list[PooledSentence]) -> None:
+        if by_seller:
+            lines.append(by_seller[0].text)
+            settled.add(part)
+        elif count_reviews(by_reviews) < REVIEWS_FOR_A_HARD_FACT:
+            faults.append(fault)
+        sentences.extend(list({s.original: s for s in by_reviews}.values())[:REVIEWS_FOR_A_HARD_FACT])
+
+    for term in sorted(exact.regulated_in(found.sentence, language)):
+        require("needs_product_data", -1, [line for line in vouching if term in regulated_terms(line)], [])
+    for index, part in enumerate(found.parts):
+        relevance = found.of_pool[index]
+        near = [
+            evidence.pool[i] for i in np.argsort(-relevance, kind="stable") if relevance[i] >= _ON_THE_POINT
+        ]
+        for quantity in exact.quantities_in(part.words):
+            # The 2 of "2 speeds" is not that of "2 years of warranty".
+            related = vouching if quantity.unit else [vouching[0], *evidence.related_lines(found, index)]
+            by_seller = [line for line in related if line.vouches and quantity.stated_in(_quantities(line))]
+            require(
+                "number",
+                index,
+                by_seller,
+                [s for s in near if quantity.stated_in(exact.quantities_in(s.text))],
+            )
+        for material in exact.materials_in(part.words, language):
+            by_reviews = [s for s in near if material in exact.materials_in(s.text, LANGUAGES[s.language])]
+            require(
+                "material", index, [line for line in vouching if material in _materials(line)], by_reviews
+            )
+        if language.facts.compatibility.search(part.statement):
+            sources = [vouching[0], *(line for line in evidence.related_lines(found, index) if line.vouches)][
+                :3
+            ]
+            texts = [
+                premise_of(sources[0].text, []),
+                *(line.text for line in sources[1:]),
+                *(s.text for s in near[:8]),
+            ]
+            backs = [s.supports > 0.5 for s in entailment.stances([(text, part.statement) for text in texts])]
+            by_seller = [line for line, backed in zip(sources, backs, strict=False) if backed]
+            by_reviews = [s for s, backed in zip(near, backs[len(sources) :], strict=False) if backed]
+            require("compatibility", index, by_seller, by_reviews)
+    return HardFacts(next(iter(faults), None), sentences, lines, settled)
+
+
+def _quantities(line: Line) -> frozenset[exact.Quantity]:
+    """An attribute's name often holds the unit: `capacity (l): 1.7`."""
+    value = line.text.removeprefix(f"{line.key}: ")
+    unit = "".join((line.key or "").split()[-1:]).strip("()[]")
+    return exact.quantities_in(line.text) | exact.quantities_in(f"{value} {unit}")
+
+
+# A seller's data need not be in the language of the shop.
+def _materials(line: Line) -> frozenset[str]:
+    return frozenset().union(*(exact.materials_in(line.text, language) for language in LANGUAGES.values()))
+
+
+def regulated_terms(line: Line) -> frozenset[str]:
+    return frozenset().union(*(exact.regulated_affirmed_in(line.text, lang) for lang in LANGUAGES.values()))
+
+
+def _names_the_material(line: Line) -> bool:
+    is_the_field = any(lang.facts.material_attribute.match(line.key or "") for lang in LANGUAGES.values())
+    return is_the_field and bool(_materials(line))

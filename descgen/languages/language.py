@@ -1,0 +1,128 @@
+"""What the method needs to know of a language."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+LanguageCode = Literal["en", "pt"]
+Rule = re.Pattern[str]
+
+
+def unaccented(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c))
+
+
+def any_of(*patterns: str) -> Rule:
+    """Ignores case, and takes a letter without its accent too, as shoppers type it."""
+    lenient = re.sub("[à-ü]", lambda letter: f"[{letter[0]}{unaccented(letter[0])}]", "|".join(patterns))
+    return re.compile(lenient, re.IGNORECASE)
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+@dataclass(frozen=True)
+class Reading:
+    """For reviews."""
+
+    abbreviation: Rule
+    """At the end of a text: its full stop ends no sentence."""
+    contrast: Rule
+    """Between the halves of a sentence that praises and complains."""
+    addresses_model: Rule
+    personal: Rule
+    listing: Rule
+    stop_words: frozenset[str]
+    """Without accents."""
+
+
+@dataclass(frozen=True)
+class Grammar:
+    """For taking a description's sentences apart, and mending what is left."""
+
+    verb: Rule
+    """The finite verbs that descriptions use most."""
+    own_subject: Rule
+    """How a clause with a subject of its own starts."""
+    joint: Rule
+    """Between two statements of a sentence."""
+    shared_verb: Rule
+    """The verbs that govern a whole list: "is light, quiet and small"."""
+    unfinished: Rule
+    """How a piece ends that still waits for its noun: "a rich" of "a rich and creamy taste"."""
+    subordinate: Rule
+    """How a clause starts that is no sentence by itself."""
+    last_item: str
+    tail: Rule
+    """Before a clause whose removal leaves a whole sentence."""
+    flourish: Rule
+    """How a tail starts that draws a conclusion of the writer's own."""
+    connective: Rule
+    """Words that tie a sentence to the one before."""
+    leans_on_context: Rule
+    """How a sentence starts that means nothing without the one before."""
+    pronouns: Mapping[str, str]
+    """Opening pronouns, and what stands for each when nothing came before. `{noun}` names the product."""
+    determiner: Rule
+    product_noun: str
+    noun_first: bool
+    """Whether a title starts with what the product is."""
+    subject: str
+    """Stands for the product in a statement that has no subject."""
+
+
+@dataclass(frozen=True)
+class Facts:
+    """For the exact checks. Keys are shared by all languages."""
+
+    numbers: Mapping[str, int]
+    units: Mapping[str, str]
+    """Patterns, beside the symbols that all languages use."""
+    materials: Mapping[str, Rule]
+    material_attribute: Rule
+    compatibility: Rule
+    regulated: Mapping[str, Rule]
+    """Allergens, safety and certification, which only the seller can vouch for."""
+    not_names: Rule
+    """Words that take a capital, yet name no person or brand."""
+
+
+@dataclass(frozen=True)
+class Replies:
+    """For what a model says that is no description."""
+
+    refusal: Rule
+    reasoning: Rule
+    preamble: Rule
+    chatter: Rule
+
+
+@dataclass(frozen=True)
+class Prompts:
+    product: str
+    category: str
+    notes: str
+    example: str
+    instruction: str
+    tones: Mapping[str, str]
+    banned: str
+    sentences: str
+    published_instruction: str
+
+
+@dataclass(frozen=True)
+class Language:
+    code: LanguageCode
+    name: str
+    """In English, as the stemmer knows it."""
+    tags: frozenset[str]
+    reading: Reading
+    grammar: Grammar
+    facts: Facts
+    forbidden: Mapping[str, Rule]
+    """The listing rules, by reason."""
+    replies: Replies
+    prompts: Prompts

@@ -1,0 +1,75 @@
+"""What is kept of a product's reviews, for selection and for the check."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+from descgen.embed import Encoder, Vectors, load_encoder
+from descgen.languages import Language
+from descgen.settings import Settings
+from descgen.split import fingerprint
+
+Kind = Literal["candidate", "aside", "complaint"]
+"""Only a candidate reaches the writer. The others serve as evidence, for or against."""
+
+# The window holds at most this many sentences for each candidate that it has room for.
+SENTENCES_PER_CANDIDATE = 3
+# Two people do not come up with a sentence this long independently.
+_COPIED_WORDS = 14
+_NEARLY_ALL = 0.9
+
+
+@dataclass(frozen=True)
+class PooledSentence:
+    review_id: str
+    text: str
+    kind: Kind
+    language: str
+    score: float
+    quotable: float
+    original: str
+    """The fingerprint of the review's whole text, which its copies share."""
+    vector: Vectors = field(repr=False, compare=False)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self.text)
+
+
+def window(newest_first: Iterable[PooledSentence], candidates: int) -> list[PooledSentence]:
+    """The newest sentences, up to so many candidates. Copies of a review or of a long sentence count once."""
+    kept: list[PooledSentence] = []
+    seen: set[tuple[str, str]] = set()
+    room = candidates
+    for sentence in newest_first:
+        if not room or len(kept) == candidates * SENTENCES_PER_CANDIDATE:
+            break
+        key = sentence.fingerprint, "" if len(sentence.text.split()) >= _COPIED_WORDS else sentence.original
+        if key not in seen:
+            seen.add(key)
+            kept.append(sentence)
+            room -= sentence.kind == "candidate"
+    return kept
+
+
+def count_reviews(sentences: Iterable[PooledSentence]) -> int:
+    return len({sentence.original for sentence in sentences})
+
+
+def in_one_space(
+    pool: Sequence[PooledSentence], language: Language, settings: Settings
+) -> tuple[list[PooledSentence], Encoder]:
+    """The pool with vectors that compare with each other and with text in `language`, and their encoder."""
+    own = [sentence for sentence in pool if sentence.language == language.code]
+    if settings.encoder_for(language.code) != settings.multilingual_encoder and len(own) > _NEARLY_ALL * len(
+        pool
+    ):
+        pool = own  # a few foreign sentences are not worth encoding all the others again
+    models = {settings.encoder_for(code) for code in {language.code, *(s.language for s in pool)}}
+    model = models.pop() if len(models) == 1 else settings.multilingual_encoder
+    encoder, sentences = load_encoder(model), list(pool)
+    foreign = [index for index, s in enumerate(pool) if settings.encoder_for(s.language) != model]
+    for index, vector in zip(foreign, encoder.encode([pool[index].text for index in foreign]), strict=True):
+        sentences[index] = replace(pool[index], vector=vector)
+    return sentences, encoder

@@ -1,0 +1,73 @@
+"""From a product's pool to its draft. The command line and the service both go through here."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from descgen.check import Checker
+from descgen.check.exact import regulated_in
+from descgen.check.listing import broken_rule, has_banned_word
+from descgen.check.product_data import ProductData
+from descgen.classify import load_classifier
+from descgen.draft import Draft, checked_draft, unchecked_draft, written_sentences
+from descgen.embed import load_encoder
+from descgen.languages import ENGLISH, LANGUAGES, Language, code_of
+from descgen.lexrank import select_central
+from descgen.methods import PUBLISHED_ENCODER
+from descgen.pool import PooledSentence
+from descgen.select import select
+from descgen.settings import Settings
+from descgen.style import Style
+from descgen.write import Writer
+from descgen.write.brief import Brief
+
+
+def waiting_for(
+    candidates: int, threshold: int, title: str | None, category: str | None, language: str | None
+) -> str | None:
+    """What keeps a product from its description, if anything."""
+    if code_of(language) not in {None, *LANGUAGES}:
+        return "the product's language is not supported"
+    if candidates < threshold:
+        return f"{candidates} of {threshold} sentences"
+    if not f"{title or ''}{category or ''}".strip():
+        return "the product has no title or category"
+    return None
+
+
+def language_of(tag: str | None, pool: Iterable[PooledSentence], settings: Settings) -> Language:
+    """The product's, else the shop's, else that of most of its reviews."""
+    if language := LANGUAGES.get(code_of(tag) or settings.language or ""):
+        return language
+    counts = Counter(sentence.language for sentence in pool)
+    return max(LANGUAGES.values(), key=lambda language: counts[language.code])
+
+
+def brief_for(checker: Checker, style: Style, variation: int = 0) -> Brief:
+    """Leaves out what the check would only withhold again."""
+    product = checker.product
+
+    def allowed(candidate: PooledSentence) -> bool:
+        text, language = candidate.text, LANGUAGES[candidate.language]
+        return not (
+            has_banned_word(text, style.banned_words)
+            or broken_rule(text, language, product.title, but=("personal", "sales_pitch"))
+            or regulated_in(text, language) - checker.vouched_terms
+        )
+
+    selection = select(checker.pool, allowed)
+    return Brief(product.title, product.category, selection, checker.language, style, variation=variation)
+
+
+def write_draft(brief: Brief, writer: Writer, checker: Checker, settings: Settings) -> Draft:
+    sentences = written_sentences(brief, writer, checker.encoder) if brief.selection else []
+    return checked_draft(sentences, brief, checker, load_classifier(brief.language.code, settings))
+
+
+def published_brief(
+    product: ProductData, pool: Sequence[PooledSentence], language: Language = ENGLISH
+) -> Brief:
+    return Brief(product.title, product.category, select_central(pool), language, method="published")
+
+
+def write_published_draft(brief: Brief, writer: Writer) -> Draft:
+    return unchecked_draft(written_sentences(brief, writer, load_encoder(PUBLISHED_ENCODER)))

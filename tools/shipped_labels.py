@@ -1,0 +1,126 @@
+"""Joins `labels/` with the public reviews that it points into. See docs/models.md.
+
+Usage: python tools/shipped_labels.py DATA FOLDER
+
+writes the test sets that need joining, for `descgen evaluate`.
+"""
+
+import gzip
+import json
+import sys
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from descgen.clean import clean
+from descgen.languages import LANGUAGES, detect
+from descgen.train.entailment import DISPUTES, NEUTRAL, SUPPORTS, ClaimSet, Compound, Point
+from descgen.train.labels import LabelledSentence, read_labels
+from descgen.train.loop import Example
+
+LABELS = Path(__file__).parent.parent / "labels"
+HELPFUL = "helpful-sentences"
+# Non-commercial, for research only, or (earphones) kept to choose settings on.
+_HELD_OUT_SOURCES = {"devices", "earphones", "household"}
+# Drawn at random from the two Portuguese sources.
+_HELD_OUT_CATEGORIES = {
+    *("air fryer", "bolsa", "caixa de som portatil", "calca jeans", "camera digital", "fritadeira"),
+    *(
+        "fones de ouvido sem fio",
+        "impressora",
+        "mocassim",
+        "mochila",
+        "moveis_decoracao",
+        "moveis_escritorio",
+    ),
+    *("oculos", "smart tv box", "smartwatch", "ssd ", "tablet", "teclado", "vestido"),
+}
+Row = dict[str, Any]
+
+
+def _rows(path: Path) -> list[Row]:
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
+        return [json.loads(line) for line in file]
+
+
+@cache
+def _texts(data: Path, source: str) -> list[Row]:
+    name = "sentences/helpfulness" if source == HELPFUL else f"reviews/{source}/reviews"
+    return _rows(data / f"{name}.jsonl.gz")
+
+
+def _text_at(data: Path, source: str, place: str) -> str:
+    """A place is a row of the source, and a span of its cleaned text: `1204:0:57`."""
+    row, start, end = map(int, place.split(":"))
+    text: str = _texts(data, source)[row]["text"]
+    return (text if source == HELPFUL else clean(text))[start:end]
+
+
+@cache
+def _products(data: Path, source: str) -> dict[str, Row]:
+    return {row["product_id"]: row for row in _rows(data / f"reviews/{source}/products.jsonl")}
+
+
+def is_held_out(data: Path, source: str, product_id: str) -> bool:
+    """Whether the classifiers never see the product's sentences."""
+    if source.startswith("pt-"):
+        return _products(data, source)[product_id]["category"] in _HELD_OUT_CATEGORIES
+    return source in _HELD_OUT_SOURCES
+
+
+def _product(data: Path, source: str, place: str) -> Row:
+    row = _texts(data, source)[int(place.partition(":")[0])]
+    if source == HELPFUL:
+        return {"product_id": row["product_id"], "title": row["product"], "category": None}
+    return _products(data, source)[row["product_id"]]
+
+
+def sentences(data: Path) -> Iterator[LabelledSentence]:
+    for line in (LABELS / "sentences.tsv").read_text("utf-8").splitlines()[1:]:
+        source, language, place, label, polarity = line.split("\t")
+        yield LabelledSentence(_text_at(data, source, place), (label,), polarity, language, source=source)
+    yield from read_labels(LABELS / "invented-sentences.jsonl")
+
+
+def claim_sets(data: Path) -> Iterator[ClaimSet]:
+    for row in _rows(LABELS / "claims.jsonl"):
+        product = _product(data, row["source"], row["evidence"][0])
+        yield ClaimSet(
+            product["title"],
+            product["category"],
+            row["language"],
+            [_text_at(data, row["source"], place) for place in row["evidence"]],
+            [Point(**point) for point in row["points"]],
+            [Compound(**compound) for compound in row["compounds"]],
+        )
+
+
+def invented_pairs(languages: set[str]) -> Iterator[Example]:
+    stances = {"supports": SUPPORTS, "neutral": NEUTRAL, "disputes": DISPUTES}
+    for row in _rows(LABELS / "invented-pairs.jsonl"):
+        if "pt" in languages or row["language"] == detect(row["premise"], "en") == "en":
+            yield Example((row["premise"], row["claim"]), stances[row["stance"]])
+
+
+def portuguese_test_claims(data: Path) -> Iterator[Row]:
+    for row in _rows(LABELS / "claims-pt-test.jsonl"):
+        product = _product(data, row["source"], row["evidence"][0])
+        named = {name: product[name] for name in ("product_id", "title", "category")}
+        yield row | named | {"evidence": [_text_at(data, row["source"], place) for place in row["evidence"]]}
+
+
+def write_test_sets(data: Path, folder: Path) -> None:
+    unseen = [
+        row
+        for language in LANGUAGES
+        for row in _rows(data / f"sentences/{language}.jsonl")
+        if is_held_out(data, row["source"], row["product_id"])
+    ]
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, rows in (("unseen-sentences", unseen), ("claims-pt", portuguese_test_claims(data))):
+        (folder / f"{name}.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+
+
+if __name__ == "__main__":
+    write_test_sets(Path(sys.argv[1]), Path(sys.argv[2]))
