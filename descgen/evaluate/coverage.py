@@ -1,0 +1,49 @@
+"""How many of the aspects that buyers discuss a text touches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from descgen.check.parts import parts_of
+from descgen.embed import Encoder, Vectors
+from descgen.languages import ENGLISH
+from descgen.pool import PooledSentence
+from descgen.select import aspects
+
+# The values by which the selection puts a sentence into an aspect.
+_SAME_ASPECT = 0.42
+_TOPIC_REMOVED = 0.8
+
+
+@dataclass(frozen=True)
+class Aspects:
+    heads: list[str]
+    """Each aspect's best sentence."""
+    topic: list[float]
+    """The pool's mean vector, which stands for the product itself."""
+
+
+def aspects_of(pool: Sequence[PooledSentence]) -> Aspects:
+    english = [sentence for sentence in pool if sentence.language == ENGLISH.code]
+    topic = np.mean([sentence.vector for sentence in english], axis=0).tolist() if english else []
+    return Aspects([aspect.sentences[0].text for aspect in aspects(english)], topic)
+
+
+def coverage(texts: Sequence[Sequence[str]], discussed: Aspects, encoder: Encoder) -> list[float | None]:
+    """For each text, given as its sentences. `encoder` made the pool's vectors."""
+    if not discussed.heads:
+        return [None] * len(texts)
+
+    def without_topic(sentences: Sequence[str]) -> Vectors:
+        vectors = encoder.encode(sentences) - _TOPIC_REMOVED * np.array(discussed.topic, np.float32)
+        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.float32)
+
+    heads = without_topic(discussed.heads)
+    shares: list[float | None] = []
+    for sentences in texts:
+        # A sentence that lists three features is near none of them, so its parts count too.
+        parts = [part.statement for sentence in sentences for part in parts_of(sentence, ENGLISH)]
+        closeness = heads @ without_topic(list(dict.fromkeys([*sentences, *parts]))).T
+        shares.append(float((closeness.max(axis=1) >= _SAME_ASPECT).mean()))
+    return shares
