@@ -218,6 +218,31 @@ channels:
             key:
               type: string
               description: The product id, or `shop|product id`, with `%` and `|` percent-encoded in both.
+      claims.failed:
+        name: descgen.claims.failed.v1
+        summary: Claims of a pending or live text no longer hold. Sent whether or not a new text can be written.
+        headers:
+          type: object
+          properties:
+            ce_id:
+              type: string
+            ce_source:
+              type: string
+            ce_time:
+              type: string
+            ce_subject:
+              type: string
+            ce_specversion:
+              const: '1.0'
+            ce_type:
+              const: descgen.claims.failed.v1
+        payload:
+          $ref: json/claims.failed.json
+        bindings:
+          kafka:
+            key:
+              type: string
+              description: The product id, or `shop|product id`, with `%` and `|` percent-encoded in both.
   decisions:
     address: descgen.decisions
     description: Sellers' decisions. Whoever can write here speaks for the sellers.
@@ -302,6 +327,26 @@ channels:
               const: descgen.description.reverted.v1
         payload:
           $ref: json/description.reverted.json
+      style.updated:
+        name: descgen.style.updated.v1
+        summary: How a seller's next drafts are to read. A field that is absent or null keeps its value.
+        headers:
+          type: object
+          properties:
+            ce_id:
+              type: string
+            ce_source:
+              type: string
+            ce_time:
+              type: string
+            ce_subject:
+              type: string
+            ce_specversion:
+              const: '1.0'
+            ce_type:
+              const: descgen.style.updated.v1
+        payload:
+          $ref: json/style.updated.json
   description-updates:
     address: descgen.description-updates
     description: Approved descriptions. Compacted; a null value says the product was deleted.

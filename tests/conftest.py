@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 import descgen
-from descgen.extract import Extractor
+from descgen.extract import Extractor, ReviewText
 from tests.endpoint import Endpoint
 from tests.servers import ROOT, Kafka, MissingServerError, Postgres
 
@@ -86,5 +86,6 @@ def facts(extractor):
         "is quiet and easy to adjust",
     ]
     sentences = [f"The {part} {virtue}." for virtue in virtues for part in parts]
-    assert [s.text for [s] in extractor.extract(sentences) if s.reason] == []
+    extracted = extractor.extract([ReviewText(sentence) for sentence in sentences])
+    assert [s.text for review in extracted for s in review.sentences if not s.candidate] == []
     return sentences

@@ -4,7 +4,8 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-GOOD_TEXT = "The handle is sturdy and comfortable. The lid is easy to clean."
+# The first of the `facts` bear it out.
+GOOD_TEXT = "The handle is sturdy. The lid is easy to clean."
 
 
 def completion(content=GOOD_TEXT, finish_reason="stop", **message):

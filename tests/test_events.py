@@ -12,11 +12,14 @@ from cloudevents.core.bindings.kafka import KafkaMessage, from_binary_event
 from hypothesis import given
 from hypothesis import strategies as st
 
+from descgen.style import Style
 from descgen_schemas import (
+    Claim,
     ProductUpserted,
     ReviewCreated,
     ReviewDeleted,
     ReviewUpdated,
+    StyleUpdated,
     SuggestionWithdrawn,
     Topic,
     product_key,
@@ -120,6 +123,29 @@ _PRODUCTS = st.tuples(
 @given(st.sets(_PRODUCTS, min_size=30))
 def test_no_two_products_share_a_key(products):
     assert len({product_key(*product) for product in products}) == len(products)
+
+
+def test_a_claim_of_the_release_before_is_still_valid():
+    claim = {"text": "It pours.", "verdict": "unchecked", "evidence": [], "against": [], "reason": None}
+    schema = json.loads((ROOT / "schemas/json/suggestion.created.json").read_text())
+    jsonschema.validate(claim, schema["definitions"]["Claim"])
+    assert Claim(**claim).model_dump() == claim | {"product_data": [], "agree": 0, "disagree": 0}
+
+
+def test_the_style_event_offers_the_methods_choices():
+    offered = StyleUpdated.model_json_schema()["properties"]
+    for name, field in Style.model_json_schema()["properties"].items():
+        limits = {key: field[key] for key in ("enum", "maxItems") if key in field}
+        assert limits.items() <= offered[name]["anyOf"][0].items()
+
+
+@pytest.mark.parametrize(
+    "style",
+    [{"tone": "rude"}, {"banned_words": [" "]}, {"banned_words": ["x" * 101]}, {"banned_words": "a,b"}],
+)
+def test_a_style_that_no_draft_could_follow_is_refused(style):
+    with pytest.raises(BadEventError, match="invalid"):
+        read({"type": "style.updated", "seller_id": "s1", "actor": "a"} | style, topic=Topic.DECISIONS)
 
 
 def test_the_committed_schemas_match_the_models(tmp_path):

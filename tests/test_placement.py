@@ -80,3 +80,37 @@ def test_the_sellers_own_words_stay_theirs_after_they_approved_them():
     own_text = f"Made in Spain. {TEXT}"
     history = [revision(own_text, None, None), revision(own_text, placement="replace")]
     assert own_text_in(f"Made in Italy. {TEXT}", own_text, history) == f"Made in Italy. {TEXT}"
+
+
+BULLETS = "- The pan heats evenly & fast.\n- The handle stays cool on any hob."
+ITEMS = "<li>The pan heats evenly &amp; fast.</li><li>The handle stays cool on any hob.</li>"
+
+
+def test_bullets_are_a_real_list_in_html_and_stay_lines_in_plain_text():
+    assert compose("<p>Own.</p>", BULLETS, "append") == f"<p>Own.</p>\n\n<ul>{ITEMS}</ul>"
+    assert compose("Own.", BULLETS, "append") == f"Own.\n\n{BULLETS}"
+    assert compose("<p>Own.</p>", f"Why <this>:\n\n{BULLETS}\n-5 °C is fine.", "replace") == (
+        f"<p>Why &lt;this&gt;:</p><ul>{ITEMS}</ul><p>-5 °C is fine.</p>"
+    )
+
+
+@pytest.mark.parametrize(
+    ("echo", "own_text"),
+    [
+        (f'<p>New.</p>\n<ul class="x">\n{ITEMS}\n</ul>\n<p>More.</p>', "<p>New.</p>\n\n<p>More.</p>"),
+        (
+            "<p>New.</p><ul>" + ITEMS.replace("<li>", "<li><p>").replace("</li>", "</p></li>") + "</ul>",
+            "<p>New.</p>",
+        ),
+        (f"<ul><li>Mine.</li>{ITEMS}</ul>", "<ul><li>Mine.</li></ul>"),
+        ("New.\r\n\r\n" + BULLETS.replace("- ", "• ").replace("\n", "\r\n"), "New."),
+        (
+            "<p>New.</p><p>" + BULLETS.replace("- ", "&#8211; ").replace("\n", "<br />\n") + "</p>",
+            "<p>New.</p>",
+        ),
+        (f"<p>New.</p><ul>{ITEMS.replace('any', 'every')}</ul>", "<p>New.</p>"),
+        (f"New.\n\n{BULLETS.replace('any', 'every')}\n- Mine.", "New.\n\n- Mine."),
+    ],
+)
+def test_bullets_are_found_however_the_shop_rewrote_them(echo, own_text):
+    assert own_text_in(echo, "Own.", [revision("Own.", BULLETS)]) == own_text

@@ -10,6 +10,7 @@ from descgen_schemas.catalogue import (
 from descgen_schemas.decisions import (
     DescriptionReverted,
     DescriptionUpdated,
+    StyleUpdated,
     SuggestionApproved,
     SuggestionRejected,
     SuggestionRequested,
@@ -17,6 +18,7 @@ from descgen_schemas.decisions import (
 from descgen_schemas.fields import Event
 from descgen_schemas.suggestions import (
     Claim,
+    ClaimsFailed,
     DecisionRefused,
     Quote,
     SuggestionCreated,
@@ -28,6 +30,7 @@ from descgen_schemas.topics import EVENTS, Topic, product_key
 __all__ = [
     "EVENTS",
     "Claim",
+    "ClaimsFailed",
     "DecisionRefused",
     "DescriptionReverted",
     "DescriptionUpdated",
@@ -38,6 +41,7 @@ __all__ = [
     "ReviewCreated",
     "ReviewDeleted",
     "ReviewUpdated",
+    "StyleUpdated",
     "SuggestionApproved",
     "SuggestionCreated",
     "SuggestionDecided",

@@ -4,12 +4,21 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
-from descgen_schemas.fields import MAX_EDITED_CHARACTERS, Event, Id, Label, OptionalId, Storable
+from descgen_schemas.fields import (
+    MAX_EDITED_CHARACTERS,
+    Event,
+    Id,
+    Label,
+    OptionalId,
+    OptionalMoment,
+    Storable,
+)
 
 Placement = Literal["append", "replace"]
 EditedText = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_EDITED_CHARACTERS), Storable
 ]
+BannedWord = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100), Storable]
 
 
 class Decision(Event):
@@ -60,6 +69,23 @@ class DescriptionReverted(Decision):
     """0 is the seller's own text."""
     from_revision: int | None = None
     """The revision that the seller was looking at. If another is live by now, the revert is refused."""
+
+
+class StyleUpdated(Decision):
+    """How a seller's next drafts are to read. A field that is absent or null keeps its value."""
+
+    name = "style.updated"
+
+    seller_id: Id
+    """The style holds for all this seller's products in the shop."""
+    length: Literal["short", "medium", "long"] | None = None
+    tone: Literal["neutral", "friendly", "formal"] | None = None
+    layout: Literal["paragraph", "bullets"] | None = None
+    banned_words: Annotated[list[BannedWord], Field(max_length=200)] | None = None
+    """The whole list, of words or phrases. A pending suggestion that holds a new one is replaced."""
+    reset: bool = False
+    """Return every field that is absent or null to the service's default."""
+    updated_at: OptionalMoment = None
 
 
 class DescriptionUpdated(Event):

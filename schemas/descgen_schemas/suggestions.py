@@ -3,10 +3,16 @@
 from datetime import datetime
 from typing import Literal
 
+from pydantic import Field
+
 from descgen_schemas.fields import Event, Model
 
-DraftCause = Literal["first", "growth", "evidence_withdrawn", "owner_changed", "requested"]
-WithdrawalReason = Literal["replaced", "evidence_withdrawn", "owner_changed", "product_deleted"]
+DraftCause = Literal[
+    "first", "growth", "evidence_withdrawn", "owner_changed", "requested", "claim_failed", "style_changed"
+]
+WithdrawalReason = Literal[
+    "replaced", "evidence_withdrawn", "owner_changed", "product_deleted", "claim_failed", "style_changed"
+]
 RefusalReason = Literal[
     "unknown_suggestion",
     "unknown_product",
@@ -33,6 +39,12 @@ class Claim(Model):
     against: list[Quote]
     reason: str | None = None
     """Why the claim was withheld."""
+    product_data: list[str] = Field(default=[])
+    """The lines of the seller's data that bear it out or, if that is the reason, contradict it."""
+    agree: int = 0
+    """Reviews that agree on the claim's most disputed point. An estimate where many speak of it."""
+    disagree: int = 0
+    """Reviews that dispute that point."""
 
 
 class _AboutSuggestion(Event):
@@ -51,6 +63,7 @@ class SuggestionCreated(_AboutSuggestion):
     language: str
     claims: list[Claim]
     withheld: list[Claim]
+    """Claims of the live or the withdrawn text that no longer hold, then what was taken out of this one."""
     cause: DraftCause
     writer: str
     candidates: int
@@ -63,6 +76,16 @@ class SuggestionWithdrawn(_AboutSuggestion):
     name = "suggestion.withdrawn"
 
     reason: WithdrawalReason
+
+
+class ClaimsFailed(_AboutSuggestion):
+    """Claims of a pending or live text no longer hold. Sent whether or not a new text can be written."""
+
+    name = "claims.failed"
+
+    claims: list[Claim]
+    revision: int | None
+    """The revision that makes these claims, and stays live. Null for a pending text, which is withdrawn."""
 
 
 class SuggestionDecided(_AboutSuggestion):

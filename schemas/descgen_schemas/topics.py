@@ -12,12 +12,14 @@ from descgen_schemas.catalogue import (
 from descgen_schemas.decisions import (
     DescriptionReverted,
     DescriptionUpdated,
+    StyleUpdated,
     SuggestionApproved,
     SuggestionRejected,
     SuggestionRequested,
 )
 from descgen_schemas.fields import Event
 from descgen_schemas.suggestions import (
+    ClaimsFailed,
     DecisionRefused,
     SuggestionCreated,
     SuggestionDecided,
@@ -39,8 +41,20 @@ class Topic(StrEnum):
 EVENTS: dict[Topic, tuple[type[Event], ...]] = {
     Topic.PRODUCTS: (ProductUpserted, ProductDeleted),
     Topic.REVIEWS: (ReviewCreated, ReviewUpdated, ReviewDeleted),
-    Topic.SELLER_APPROVAL: (SuggestionCreated, SuggestionWithdrawn, SuggestionDecided, DecisionRefused),
-    Topic.DECISIONS: (SuggestionApproved, SuggestionRejected, SuggestionRequested, DescriptionReverted),
+    Topic.SELLER_APPROVAL: (
+        SuggestionCreated,
+        SuggestionWithdrawn,
+        SuggestionDecided,
+        DecisionRefused,
+        ClaimsFailed,
+    ),
+    Topic.DECISIONS: (
+        SuggestionApproved,
+        SuggestionRejected,
+        SuggestionRequested,
+        DescriptionReverted,
+        StyleUpdated,
+    ),
     Topic.DESCRIPTION_UPDATES: (DescriptionUpdated,),
 }
 INCOMING = (Topic.PRODUCTS, Topic.REVIEWS, Topic.DECISIONS)

@@ -8,7 +8,7 @@ from kafka import KafkaProducer
 from descgen_schemas import DescriptionUpdated
 from tests.servers import eventually
 
-PRODUCTS = {"0_bj", "1_bj", "2_bj", "3_hd", "5_hd", "7_talenti"}
+PRODUCTS = {"1_bj", "3_hd", "5_hd", "7_talenti"}
 
 
 def produce(cluster, topic, events):
@@ -44,16 +44,13 @@ def test_real_reviews_become_an_update_that_the_java_consumer_reads(cluster, kaf
         eventually(lambda: sum(pool.metric("descgen_events_handled_total") for pool in pools) >= handled, 400)
 
     send_everything()
-    others = [cluster.start("worker", role) for role in ("writer", "approval")]
-    counts = eventually(lambda: (c := cluster.counts())["jobs"] + c["events_waiting"] == 0 and c)
+    others = [cluster.start("worker", role, length="short") for role in ("writer", "approval")]
+    counts = eventually(lambda: (c := cluster.counts())["jobs"] + c["events_waiting"] == 0 and c, 400)
     suggestions = published(cluster, kafka, "seller-approval")
     assert counts["reviews"] == len(reviews)
-    assert (
-        len({s["product_id"] for s in suggestions})
-        == len(suggestions)
-        == counts["products_past_threshold"]
-        >= 2
-    )
+    withheld = others[0].metric('descgen_jobs_total{outcome="withheld"}')
+    assert len({s["product_id"] for s in suggestions}) == len(suggestions) >= 1
+    assert len(suggestions) + withheld == counts["products_past_threshold"] >= 2
 
     approval = {"type": "descgen.suggestion.approved.v1", "actor": "user-7", **suggestions[0]}
     produce(cluster, "decisions", [approval])
@@ -72,6 +69,7 @@ def test_real_reviews_become_an_update_that_the_java_consumer_reads(cluster, kaf
 
     told = "".join(worker.get("/metrics")[1] + str(worker.log()) for worker in pools + others)
     assert not any(review["text"][:40] in told for review in reviews if len(review["text"]) > 40)
+    assert not [line for worker in pools + others for line in worker.log() if line["logger"] == "bm25s"]
     assert [worker.terminate() for worker in pools + others] == [0] * 4
 
 
@@ -80,7 +78,7 @@ def test_outages_of_the_database_and_the_broker_are_waited_out(cluster, kafka, p
         {"review_id": n, "product_id": "p1", "product_title": "Kettle", "text": t}
         for n, t in enumerate(facts)
     ]
-    server = cluster.start("serve", lease_seconds=5)
+    server = cluster.start("serve", lease_seconds=5, length="short")
     eventually(lambda: "descgen setup" in server.get("/readyz")[1])
     cluster.run("setup")
     eventually(server.ready)

@@ -1,8 +1,34 @@
 from contextlib import ExitStack, closing
 
+import psycopg
 import pytest
 
+from descgen.check.entail import Entailment
+from tests.endpoint import completion
 from tests.service.platform import Platform
+
+
+@pytest.fixture(scope="package", autouse=True)
+def _remembered_stances():
+    """The real model answers each question once: most tests ask the same ones, at a second a claim."""
+    by_model, ask = {}, Entailment.stances
+
+    def stances(model, pairs):
+        answers = by_model.setdefault(model, {})
+        new = [pair for pair in dict.fromkeys(pairs) if pair not in answers]
+        answers.update(zip(new, ask(model, new), strict=True))
+        return [answers[pair] for pair in pairs]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Entailment, "stances", stances)
+        yield
+
+
+def _drop(url):
+    """At once: files that have reached the disk take far longer to delete."""
+    server, _, name = url.rpartition("/")
+    with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @pytest.fixture(params=["embedded", "kafka"])
@@ -10,13 +36,14 @@ def make_platform(request, tmp_path):
     """Every behaviour test runs twice: on SQLite with no broker, and on PostgreSQL with Kafka."""
     with ExitStack() as opened:
 
-        def make(**settings):
-            if request.param == "embedded":
-                platform = Platform(f"sqlite:///{tmp_path}/descgen.db", None, **settings)
-            else:
+        def make(before_setup=lambda url: None, **settings):
+            url, kafka = f"sqlite:///{tmp_path}/descgen.db", None
+            if request.param == "kafka":
                 postgres, kafka = map(request.getfixturevalue, ("postgres", "kafka"))
-                platform = Platform(postgres.new_database(), kafka, **settings)
-            return opened.enter_context(closing(platform))
+                url = postgres.new_database()
+                opened.callback(_drop, url)
+            before_setup(url)
+            return opened.enter_context(closing(Platform(url, kafka, **settings)))
 
         yield make
 
@@ -26,4 +53,16 @@ def platform(make_platform):
     return make_platform()
 
 
+@pytest.fixture
+def scripted(make_platform, endpoint):
+    """A platform whose LLM gives these texts in turn, and then the last one again."""
+
+    def make(*texts, **settings):
+        endpoint.replies = [completion(text) if isinstance(text, str) else text for text in texts]
+        return make_platform(**endpoint.settings | {"threshold": 3, "recheck_seconds": 0} | settings)
+
+    return make
+
+
+only_embedded = pytest.mark.parametrize("make_platform", ["embedded"], indirect=True)
 only_kafka = pytest.mark.parametrize("make_platform", ["kafka"], indirect=True)

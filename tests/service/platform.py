@@ -12,6 +12,7 @@ from descgen_schemas import Topic
 from descgen_workers import reports
 from descgen_workers.bus.messages import Message
 from descgen_workers.runtime.process import loop_for
+from descgen_workers.runtime.rebuilding import Rebuilding
 from descgen_workers.runtime.relay import Relay
 from descgen_workers.service import Service
 from descgen_workers.settings import ServiceSettings
@@ -35,6 +36,7 @@ class Platform:
             "writer": "extractive",
             "llm_attempts": 1,
             "quiet_seconds": 0,
+            "length": "short",
         }
         self.settings = ServiceSettings(**defaults | settings)
         self.service = Service(self.settings, clock=lambda: self.now)
@@ -42,12 +44,20 @@ class Platform:
         self.pool, self.approval, self.writer = (
             loop_for(self.service, r) for r in ("pool", "approval", "writer")
         )
+        self.rebuilding = Rebuilding(self.service)
+        self.others = []
         self.relay = Relay(self.service, self.service.kafka) if kafka else None
 
     def close(self):
         for loop in filter(None, (self.pool, self.approval, self.relay)):
             loop.close()
-        self.service.close()
+        for service in (self.service, *self.others):
+            service.close()
+
+    def another_worker(self, **settings):
+        """A service on the same data, set up otherwise."""
+        self.others.append(Service(self.settings.model_copy(update=settings), clock=lambda: self.now))
+        return self.others[-1]
 
     def advance(self, **duration):
         self.now += timedelta(**duration)
@@ -81,6 +91,13 @@ class Platform:
     def decide(self, name, seller_id="s1", **data):
         self.send(name, seller_id=seller_id, actor="user-7", **data)
         self.settle()
+
+    def add_reviews(self, texts, first, **more):
+        self.send_reviews(texts, first, **more)
+        self.settle()
+
+    def approve(self, **more):
+        self.decide("suggestion.approved", suggestion_id=self.pending()["suggestion_id"], **more)
 
     def suggestion_for(self, texts, **product):
         """Lists product p1 with these reviews, and returns its suggestion."""
@@ -131,6 +148,16 @@ class Platform:
     def refusals(self):
         return [event["reason"] for event in self.events("decision.refused")]
 
+    def withdrawals(self):
+        return [event["reason"] for event in self.events("suggestion.withdrawn")]
+
+    def metric(self, name, **labels):
+        return self.service.metrics.registry.get_sample_value(name, labels) or 0
+
+    def overview(self):
+        with self.service.reading() as tx:
+            return reports.overview(tx)
+
     def suggestions(self):
         with self.service.reading() as tx:
             return list(reports.suggestion_reports(tx))
@@ -153,7 +180,7 @@ class Platform:
             return session.execute(select(Table.metadata.tables[table])).all()
 
     def pool_texts(self):
-        return sorted(row.text for row in self.rows("candidates"))
+        return sorted(row.text for row in self.rows("sentences"))
 
     def tables_holding(self, text):
         return {

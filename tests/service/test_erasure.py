@@ -38,7 +38,7 @@ def test_erasure_reaches_pools_drafts_the_outbox_and_dead_letters(make_platform,
     platform.settle()
     assert platform.tables_holding("quokka") == {
         "product_reviews",
-        "candidates",
+        "sentences",
         "suggestions",
         "outbox",
         "dead_letters",
@@ -47,7 +47,7 @@ def test_erasure_reaches_pools_drafts_the_outbox_and_dead_letters(make_platform,
     erase(platform)
 
     assert platform.tables_holding("quokka") == set()
-    assert len(platform.rows("candidates")) == 3
+    assert len(platform.rows("sentences")) == 3
     assert len(platform.dead_letters()) == 1
     assert [event["reason"] for event in platform.events("suggestion.withdrawn")] == ["evidence_withdrawn"]
     assert platform.pending()["cause"] == "evidence_withdrawn"

@@ -5,10 +5,19 @@ import random
 from dataclasses import replace
 
 import pytest
+from sqlalchemy import select
 
-from descgen import Product
-from descgen_schemas import Topic
+from descgen import Product, Review
+from descgen.pool import window
+from descgen.reading import read_pools
+from descgen_schemas import ReviewUpdated, Topic
 from descgen_workers.backfill import backfill
+from descgen_workers.bus.messages import Received
+from descgen_workers.roles import pool
+from descgen_workers.store import tables
+from descgen_workers.store.pools import read_window
+
+COMPLAINTS = ["The switch broke after a week.", "It leaks all over the counter.", "The paint peels off."]
 
 
 def test_the_twentieth_candidate_brings_one_suggestion(platform, facts):
@@ -148,7 +157,7 @@ def test_sending_everything_again_changes_nothing(platform, facts):
 
     def state():
         outgoing = [platform.messages(topic) for topic in (Topic.SELLER_APPROVAL, Topic.DESCRIPTION_UPDATES)]
-        return outgoing, platform.status(), platform.rows("candidates"), platform.suggestions()
+        return outgoing, platform.status(), platform.rows("sentences"), platform.suggestions()
 
     before = state()
     platform.suggestion_for(facts[:25], description="Own text.")
@@ -181,11 +190,59 @@ def test_a_deleted_product_gets_one_tombstone_and_no_suggestion(platform, facts)
     assert platform.pending() is None
 
 
-def test_reviews_and_products_in_another_language_get_no_english_text(platform, facts):
-    assert platform.suggestion_for(facts[:20], language="pt-BR") is None
-    platform.send_reviews(facts[:3], first=50, product_id="p2", language="de")
+def test_complaints_are_pooled_but_count_towards_no_threshold(platform, facts):
+    assert platform.suggestion_for([*facts[:19], *COMPLAINTS]) is None
+    assert platform.status()["waiting_for"] == "19 of 20 sentences"
+    assert {row.text for row in platform.rows("sentences") if row.kind == "complaint"} == set(COMPLAINTS)
+
+
+def test_the_same_reviews_give_the_window_that_describe_reads(platform, facts, extractor):
+    texts = [f"{facts[n]} {COMPLAINTS[n % 3]} {facts[n + 40]}" for n in range(10)]
+    ids = ["a-2", "B1", "a10", "_c", "b2", "10", "9", "É", "z", "A", "copy"]
+    days = [None, None, None, None, None, None, "2026-01-01", "2026-01-01", "2026-01-01", "2025-01-01", None]
+    reviews = [
+        Review(review_id=id_, product_id="p1", text=text, created_at=day)
+        for id_, text, day in zip(ids, [*texts, texts[0]], days, strict=True)
+    ]
+    backfill(platform.service, reviews, pytest.fail)
+    platform.consume()
+
+    [reviewed] = read_pools(reviews, [], extractor, None)
+    with platform.service.database.read() as session:
+        stored = read_window(session, session.scalars(select(tables.Product)).one(), 17)
+    assert [(s.review_id, s.text, s.kind, s.original) for s in stored] == [
+        (s.review_id, s.text, s.kind, s.original) for s in window(reviewed.pool, 17)
+    ]
+    assert platform.status()["candidates"] == reviewed.candidates == 20
+
+
+def test_a_date_that_comes_after_the_text_still_orders_the_review(platform, facts):
+    platform.send("review.updated", review_id="r1", product_id="p1", text=facts[0])
     platform.settle()
-    assert platform.status("p2")["candidates"] == 0
+    platform.send_reviews(facts[1:2], first=1, created_at="2020-01-01")
+    platform.settle()
+    assert [(row.text, row.written_at.year) for row in platform.rows("sentences")] == [(facts[0], 2020)]
+
+
+def test_no_model_runs_inside_a_transaction_when_a_review_is_shown_again(platform, facts):
+    platform.add_reviews(facts[:1], 0, hidden=True)
+    shown = Received(ReviewUpdated(review_id="r0", hidden=False), platform.now)
+    handler = pool.prepare(platform.service, [shown])
+    platform.service.models.extract = None
+    platform.service.run(handler)
+    assert platform.pool_texts() == facts[:1]
+
+
+def test_a_text_that_changed_while_the_models_ran_is_left_to_the_rebuild(platform, facts):
+    platform.add_reviews(facts[:1], 0, hidden=True)
+    shown = Received(ReviewUpdated(review_id="r0", hidden=False), platform.now)
+    handler = pool.prepare(platform.service, [shown])
+    platform.send("review.updated", review_id="r0", text=facts[1])
+    platform.settle()
+    platform.service.run(handler)
+    assert platform.status()["waiting_for"] == "the pool is being rebuilt"
+    assert platform.rebuilding.step()
+    assert (platform.pool_texts(), platform.overview()["pools_stale"]) == ([facts[1]], 0)
 
 
 def test_with_one_updated_at_the_event_sent_later_wins(platform, facts):
@@ -209,7 +266,7 @@ def test_a_zero_time_counts_as_none(platform, facts):
     )
     platform.service.bus.send([replace(message, headers=message.headers | {"ce_time": zero.encode()})])
     platform.settle()
-    assert platform.rows("candidates")[0].written_at.year > 2000
+    assert platform.rows("sentences")[0].written_at.year > 2000
 
 
 def test_an_undated_import_updates_an_earlier_import_but_no_live_event(platform):

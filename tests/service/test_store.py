@@ -13,6 +13,7 @@ from descgen_workers.errors import SchemaAheadError
 from descgen_workers.roles import approval, pool
 from descgen_workers.store.schema import migrate, require_current
 from descgen_workers.store.tables import Table
+from tests.service.conftest import only_embedded
 
 
 def test_the_migrations_build_the_tables_that_the_code_expects(platform):
@@ -59,7 +60,7 @@ def test_of_several_approvals_at_once_one_takes_effect(platform, facts):
     assert platform.refusals() == ["already_decided"] * 3
 
 
-@pytest.mark.parametrize("make_platform", ["embedded"], indirect=True)
+@only_embedded
 def test_handling_reviews_scans_no_table(platform, facts):
     plans = []
 
@@ -72,6 +73,9 @@ def test_handling_reviews_scans_no_table(platform, facts):
 
     platform.send_reviews(facts[:3], shop="north", product_id="p2")
     assert platform.suggestion_for(facts[:20])
+    platform.send("review.updated", review_id="r0", hidden=True)
+    platform.settle()
+    platform.rebuilding.step()
     assert any(plan.startswith("SEARCH reviews") for plan in plans)
     assert not [
         plan for plan in plans if plan.startswith("SCAN") and plan.split()[1] in Table.metadata.tables

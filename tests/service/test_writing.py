@@ -15,14 +15,9 @@ from tests.servers import eventually
 @pytest.fixture
 def with_llm(make_platform, endpoint):
     """A platform whose endpoint gives another text each time."""
-    numbers = itertools.count(1)
-    endpoint.replies = [lambda _: completion(f"The {next(numbers)} handles are sturdy and compact.")]
+    parts = itertools.cycle(["handle", "lid", "strap", "zipper"])
+    endpoint.replies = [lambda _: completion(f"The {next(parts)} is sturdy.")]
     return lambda **settings: make_platform(**endpoint.settings, **settings)
-
-
-def grow(platform, texts, first):
-    platform.send_reviews(texts, first=first)
-    platform.settle()
 
 
 def test_a_burst_costs_one_call_after_it_falls_quiet(with_llm, endpoint, facts):
@@ -30,7 +25,7 @@ def test_a_burst_costs_one_call_after_it_falls_quiet(with_llm, endpoint, facts):
     platform.suggestion_for(facts[:20])
     for first in (20, 40, 60):
         platform.advance(seconds=4)
-        grow(platform, facts[first : first + 20], first)
+        platform.add_reviews(facts[first : first + 20], first)
     assert not endpoint.requests
 
     platform.advance(seconds=5)
@@ -45,7 +40,7 @@ def test_reviews_that_never_fall_quiet_are_written_about_after_the_maximum_wait(
     pending = []
     for number in (20, 21, 22):
         platform.advance(seconds=4)
-        grow(platform, [facts[number]], number)
+        platform.add_reviews([facts[number]], number)
         pending.append(bool(platform.pending()))
     assert pending == [False, False, True]
 
@@ -84,10 +79,10 @@ def test_an_import_that_was_killed_holds_jobs_only_for_a_while(platform, facts, 
 def test_growth_by_twenty_replaces_a_pending_suggestion_after_an_hour(with_llm, facts):
     platform = with_llm()
     first = platform.suggestion_for(facts[:20])
-    grow(platform, facts[20:39], 20)
+    platform.add_reviews(facts[20:39], 20)
     assert not platform.rows("jobs")
 
-    grow(platform, facts[39:40], 39)
+    platform.add_reviews(facts[39:40], 39)
     platform.advance(minutes=59)
     platform.settle()
     assert platform.pending() == first
@@ -102,16 +97,16 @@ def test_growth_by_twenty_replaces_a_pending_suggestion_after_an_hour(with_llm, 
 def test_a_large_pool_must_also_grow_by_a_fifth(with_llm, endpoint, facts):
     platform = with_llm(growth_candidates=5, changed_sentences=0, pending_hold_seconds=0)
     platform.suggestion_for(facts[:50])
-    grow(platform, facts[50:59], 50)
+    platform.add_reviews(facts[50:59], 50)
     assert len(endpoint.requests) == 1
-    grow(platform, facts[59:60], 59)
+    platform.add_reviews(facts[59:60], 59)
     assert len(endpoint.requests) == 2
 
 
 def test_growth_that_leaves_the_selection_as_it_was_costs_no_call(with_llm, endpoint, facts):
     platform = with_llm(pending_hold_seconds=0, growth_candidates=4)
     first = platform.suggestion_for(facts[:20])
-    grow(platform, facts[20:24], 20)
+    platform.add_reviews(facts[20:24], 20)
     assert (len(endpoint.requests), platform.pending(), platform.rows("jobs")) == (1, first, [])
     assert (
         platform.service.metrics.registry.get_sample_value("descgen_jobs_total", {"outcome": "skipped"}) == 1
@@ -121,7 +116,7 @@ def test_growth_that_leaves_the_selection_as_it_was_costs_no_call(with_llm, endp
 def test_a_rejected_suggestion_is_not_followed_for_growth_within_a_week(with_llm, facts):
     platform = with_llm()
     first = platform.suggestion_for(facts[:20])
-    grow(platform, facts[20:60], 20)
+    platform.add_reviews(facts[20:60], 20)
     platform.decide("suggestion.rejected", suggestion_id=first["suggestion_id"])
     platform.advance(days=6, hours=23)
     platform.settle()
@@ -142,7 +137,7 @@ def test_the_same_text_is_not_suggested_twice(make_platform, endpoint, facts):
     platform = make_platform(**endpoint.settings, rejected_hold_seconds=0)
     first = platform.suggestion_for(facts[:20])
     platform.decide("suggestion.rejected", suggestion_id=first["suggestion_id"])
-    grow(platform, facts[20:60], 20)
+    platform.add_reviews(facts[20:60], 20)
     platform.decide("suggestion.requested", product_id="p1")
     for _ in range(4):
         platform.advance(minutes=5)
@@ -164,8 +159,8 @@ def test_only_the_newest_candidates_are_selected_from(with_llm, endpoint, facts)
 @pytest.mark.parametrize(
     ("name", "data", "suggested"),
     [
-        ("review.deleted", {"review_id": "r0"}, ["The second handle is sturdy."]),
-        ("product.upserted", {"product_id": "p1", "title": "Toaster"}, ["The second handle is sturdy."]),
+        ("review.deleted", {"review_id": "r0"}, ["The handle is lightweight."]),
+        ("product.upserted", {"product_id": "p1", "title": "Toaster"}, ["The handle is lightweight."]),
         ("product.deleted", {"product_id": "p1"}, []),
     ],
 )
@@ -177,10 +172,10 @@ def test_a_draft_is_dropped_if_what_it_rests_on_changed_meanwhile(
     def change_while_writing(_):
         platform.send(name, **data)
         platform.consume()  # would block if the writer held a lock
-        return completion("The first handle is sturdy.")
+        return completion("The zipper is soft.")
 
-    endpoint.replies = [change_while_writing, completion("The second handle is sturdy.")]
-    platform.suggestion_for([facts[0], facts[20], facts[85]])
+    endpoint.replies = [change_while_writing, completion("The handle is lightweight.")]
+    platform.suggestion_for([facts[0], facts[20], facts[43]])
     assert [suggestion["text"] for suggestion in platform.suggestions()] == suggested
 
 
@@ -191,11 +186,11 @@ def test_a_writer_whose_lease_ran_out_commits_nothing(with_llm, endpoint, facts)
         assert not Writing(platform.service).step()
         platform.advance(seconds=31)
         assert Writing(platform.service).step()
-        return completion("The first handle is sturdy.")
+        return completion("The handle is sturdy.")
 
-    endpoint.replies = [overtaken, completion("The second handle is sturdy.")]
+    endpoint.replies = [overtaken, completion("The lid is sturdy.")]
     platform.suggestion_for(facts[:20])
-    assert [suggestion["text"] for suggestion in platform.suggestions()] == ["The second handle is sturdy."]
+    assert [suggestion["text"] for suggestion in platform.suggestions()] == ["The lid is sturdy."]
 
 
 def test_a_slow_draft_keeps_its_lease(with_llm, endpoint, facts):
@@ -205,7 +200,7 @@ def test_a_slow_draft_keeps_its_lease(with_llm, endpoint, facts):
         platform.advance(minutes=10)
         eventually(lambda: platform.rows("jobs")[0].due_at > platform.now)
         with platform.service.transaction() as tx:
-            assert jobs.claim(tx) is None
+            assert jobs.claim(tx, platform.service.models.extractor_id) is None
         return completion()
 
     endpoint.replies = [slow]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sqlalchemy import exc
 
-from descgen.errors import DescgenError
+from descgen.errors import DescgenError, ModelError
 
 
 class BrokerError(DescgenError):
@@ -33,9 +33,8 @@ def is_outage(error: BaseException) -> bool:
     """Whether the surroundings are at fault, so that the same work may succeed later."""
     if isinstance(error, exc.DataError | exc.IntegrityError):
         return False
-    return isinstance(
-        error, exc.DBAPIError | exc.TimeoutError | BrokerError | SchemaBehindError | OSError | MemoryError
-    )
+    ours = BrokerError | SchemaBehindError | ModelError
+    return isinstance(error, exc.DBAPIError | exc.TimeoutError | ours | OSError | MemoryError)
 
 
 def summary(error: BaseException) -> str:

@@ -7,11 +7,14 @@ from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import InstrumentedAttribute, defer
 
 from descgen import InputError
+from descgen.languages import LANGUAGES
 from descgen_schemas.topics import INCOMING
 from descgen_workers.roles.jobs import is_due
-from descgen_workers.roles.suggestions import latest_suggestion
+from descgen_workers.roles.suggestions import latest_suggestion, live_text
+from descgen_workers.rules.claims import as_stored, claims_in, has_failed
 from descgen_workers.rules.timing import obstacle
 from descgen_workers.service import Transaction
+from descgen_workers.store.extractors import is_current, is_stale
 from descgen_workers.store.imports import ABANDONED_AFTER
 from descgen_workers.store.tables import (
     DeadLetter,
@@ -27,6 +30,8 @@ from descgen_workers.store.tables import (
 
 Report = dict[str, Any]
 
+NOTHING_LEFT = "no sentence of the last draft passed the check"
+
 
 def overview(tx: Transaction) -> Report:
     def count(column: InstrumentedAttribute[Any], *conditions: ColumnElement[bool]) -> int:
@@ -41,7 +46,9 @@ def overview(tx: Transaction) -> Report:
             Product.id, ~Product.deleted, Product.candidates >= tx.settings.threshold
         ),
         "reviews": count(Review.review_id, ~Review.erased, Review.written_at.is_not(None)),
+        **_languages(tx),
         "candidates": tx.session.scalar(select(func.sum(Product.candidates))) or 0,
+        "pools_stale": count_stale_pools(tx),
         "jobs": count(Job.product),
         "jobs_due": count_due_jobs(tx),
         "jobs_failing": count(Job.error),
@@ -56,7 +63,12 @@ def overview(tx: Transaction) -> Report:
 
 
 def count_due_jobs(tx: Transaction) -> int:
-    return tx.session.scalars(select(func.count(Job.product)).join(Product).where(is_due(tx))).one()
+    due = select(func.count(Job.product)).join(Product).where(is_due(tx), is_current())
+    return tx.session.scalars(due).one()
+
+
+def count_stale_pools(tx: Transaction, *conditions: ColumnElement[bool]) -> int:
+    return tx.session.scalars(select(func.count(Product.id)).where(is_stale(), *conditions)).one()
 
 
 def count_waiting_events(tx: Transaction) -> int:
@@ -71,7 +83,8 @@ def product_report(tx: Transaction, shop: str, product_id: str) -> Report:
         raise InputError(
             f"there is no product {product_id}" + (f" in shop {shop}" if shop else "; does it need --shop?")
         )
-    job, latest = tx.session.get(Job, product.id), latest_suggestion(tx, product)
+    job, recheck = (tx.session.get(Job, (product.id, kind)) for kind in ("draft", "recheck"))
+    latest, live = latest_suggestion(tx, product), live_text(tx, product)
     history = select(Revision).where(Revision.product == product.id).order_by(Revision.revision)
     with_text = select(func.count(ProductReview.pooled)).where(ProductReview.product == product.id)
     return {
@@ -80,14 +93,18 @@ def product_report(tx: Transaction, shop: str, product_id: str) -> Report:
         "title": product.known_title,
         "seller_id": product.owner(tx.settings.default_seller),
         "reviews": tx.session.scalar(with_text),
+        **_languages(tx, Product.id == product.id),
         "candidates": product.candidates,
-        "waiting_for": obstacle(product, tx.settings),
-        "job": job and ("being written" if job.lease else f"due {job.due_at:%Y-%m-%d %H:%M:%S} UTC"),
+        "waiting_for": _waiting_for(tx, product),
+        "job": job and ("being written" if job.lease else _due(job)),
         "job_error": job and job.error,
+        "recheck": recheck and ("running" if recheck.lease else _due(recheck)),
+        "recheck_error": recheck and recheck.error,
         "suggestion_id": latest and latest.suggestion_id,
         "suggestion_status": latest and latest.status,
         "revision": product.revision,
         "description": product.live_description,
+        "failed_claims": as_stored(filter(has_failed, live.claims if live else [])),
         "history": [
             _fields(revision, "revision", "cause", "actor", "decided_at", "placement", "text", "own_text")
             for revision in tx.session.scalars(history)
@@ -112,7 +129,9 @@ def suggestion_reports(tx: Transaction, *conditions: ColumnElement[bool]) -> Ite
                 "writer",
                 "language",
             ),
-            **_fields(suggestion, "text", "claims", "withheld"),
+            "text": suggestion.text,
+            "claims": as_stored(claims_in(suggestion.claims)),
+            "withheld": as_stored(claims_in(suggestion.withheld)),
         }
 
 
@@ -132,6 +151,27 @@ def dead_letter_reports(tx: Transaction) -> Iterator[Report]:
             "detail",
             "truncated",
         )
+
+
+def _languages(tx: Transaction, *conditions: ColumnElement[bool]) -> Report:
+    """A review of several products counts once."""
+    links = select(Product.shop, ProductReview.review_id, ProductReview.language).join(Product)
+    read = links.where(ProductReview.language.is_not(None), *conditions).distinct().subquery()
+    query = select(read.c.language, func.count()).group_by(read.c.language)
+    counts = dict(tx.session.execute(query.order_by(func.count().desc(), read.c.language)).all())
+    unsupported = sum(count for language, count in counts.items() if language not in LANGUAGES)
+    return {"review_languages": counts, "reviews_unsupported": unsupported}
+
+
+def _waiting_for(tx: Transaction, product: Product) -> str | None:
+    if count_stale_pools(tx, Product.id == product.id):
+        return "the pool is being rebuilt"
+    gave_up = product.unwritten and not product.owed
+    return obstacle(product, tx.settings) or (NOTHING_LEFT if gave_up else None)
+
+
+def _due(job: Job) -> str:
+    return f"due {job.due_at:%Y-%m-%d %H:%M:%S} UTC"
 
 
 def _fields(row: object, *names: str) -> Report:

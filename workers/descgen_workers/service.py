@@ -5,20 +5,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
 
 from sqlalchemy.orm import Session
 
-from descgen.embed import Encoder, load_encoder
-from descgen.extract import Extractor
-from descgen.methods import DEFAULT
-from descgen.write import Writer, load_writer
 from descgen_workers.bus import Bus
 from descgen_workers.bus.codec import encode
 from descgen_workers.bus.embedded import EmbeddedBus
 from descgen_workers.bus.kafka import KafkaBus
 from descgen_workers.bus.kafka_topics import create_topics
 from descgen_workers.bus.messages import Outgoing
+from descgen_workers.models import Models
 from descgen_workers.runtime.health import Health
 from descgen_workers.runtime.metrics import Metrics
 from descgen_workers.settings import ServiceSettings
@@ -46,21 +42,10 @@ class Service:
         self.database = Database(settings.database_url.get_secret_value())
         self.kafka = KafkaBus(settings) if settings.kafka_bootstrap_servers else None
         self.bus: Bus = self.kafka or EmbeddedBus(self.database)
+        self.models = Models(settings)
         self.metrics = Metrics()
         self.health = Health()
         self.stopping = threading.Event()
-
-    @cached_property
-    def extractor(self) -> Extractor:
-        return Extractor(self.settings)
-
-    @cached_property
-    def encoder(self) -> Encoder:
-        return load_encoder(DEFAULT.encoder_in(self.settings))
-
-    @cached_property
-    def writer(self) -> Writer:
-        return load_writer(self.settings)
 
     def set_up(self) -> list[str]:
         """Create or migrate tables and topics, and say what was found."""

@@ -22,6 +22,7 @@ class ServiceSettings(Settings):
     max_wait_seconds: float = Field(default=300, ge=0)
     pending_hold_seconds: float = Field(default=3600, ge=0)
     rejected_hold_seconds: float = Field(default=7 * 24 * 3600, ge=0)
+    recheck_seconds: float = Field(default=60, ge=0)
 
     lease_seconds: float = Field(default=30, gt=0)
     shutdown_seconds: float = Field(default=20, ge=0)

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from descgen_schemas import (
     EVENTS,
+    ClaimsFailed,
     Event,
     ProductUpserted,
     ReviewCreated,
@@ -143,4 +144,4 @@ def _printable(attribute: object) -> str | None:
 def _quotes(event: Event) -> str | None:
     if isinstance(event, ReviewCreated | ReviewUpdated):
         return review_tag(event.shop, event.review_id)
-    return event.suggestion_id if isinstance(event, SuggestionCreated) else None
+    return event.suggestion_id if isinstance(event, SuggestionCreated | ClaimsFailed) else None

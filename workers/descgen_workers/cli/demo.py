@@ -17,7 +17,7 @@ from descgen_workers import reports
 from descgen_workers.backfill import backfill
 from descgen_workers.bus.codec import encode
 from descgen_workers.cli.files import WriterOption, models_for
-from descgen_workers.cli.operate import suggestion_text
+from descgen_workers.cli.layout import claim_text, suggestion_text
 from descgen_workers.cli.run import leave
 from descgen_workers.cli.terminal import BadRows, Row, fetch_models, note, progress_bars, show
 from descgen_workers.errors import summary
@@ -89,13 +89,9 @@ def _tell_the_story(service: Service, process: Process) -> None:
 
     suggestion = wait_for(f"Writing one draft with the {service.settings.writer} writer", _suggestion)
     show(f"\n2. The seller gets a suggestion.\n\n{suggestion_text(suggestion)}")
+    show("    Each claim has its evidence. The first two:\n")
     for claim in [claim for claim in suggestion["claims"] if claim["evidence"]][:2]:
-        show(f"    {claim['text']}")
-        show(
-            "".join(
-                f'      review {quote["review_id"]}: "{quote["text"]}"\n' for quote in claim["evidence"][:2]
-            )
-        )
+        show(claim_text(claim) + "\n")
 
     decision = SuggestionApproved(
         suggestion_id=suggestion["suggestion_id"], seller_id=suggestion["seller_id"], actor="demo"
@@ -115,4 +111,6 @@ def _suggestion(tx: Transaction) -> Row | None:
     # An error that counts no failure is an outage, which the service waits out and a demo should not.
     if job and not 0 < job.failures < MAX_FAILED_DRAFTS:
         raise WriterError(f"the {tx.settings.writer} writer failed: {job.error}")
+    if tx.session.scalar(select(Product.unwritten).where(Product.unwritten.is_not(None))):
+        raise WriterError(reports.NOTHING_LEFT)
     return next(iter(list(reports.suggestion_reports(tx))), None)

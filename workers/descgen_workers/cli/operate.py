@@ -1,7 +1,6 @@
 """The commands that look at and act on a service's data."""
 
 import secrets
-import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import chain
@@ -12,11 +11,13 @@ from sqlalchemy import select
 
 import descgen
 from descgen import InputError
+from descgen.style import Layout, Length, Tone
 from descgen_schemas import (
     DecisionRefused,
     DescriptionUpdated,
     Event,
     ReviewDeleted,
+    StyleUpdated,
     SuggestionApproved,
     SuggestionRejected,
     SuggestionRequested,
@@ -29,10 +30,12 @@ from descgen_workers.backfill import BATCH, backfill
 from descgen_workers.bus.codec import validate
 from descgen_workers.bus.messages import Outgoing, Received
 from descgen_workers.cli.files import ProductsFile, ReviewsFile
-from descgen_workers.cli.terminal import BadRows, Row, note, print_rows, progress_bars, show
+from descgen_workers.cli.layout import report_text, suggestion_text
+from descgen_workers.cli.terminal import BadRows, note, print_rows, progress_bars, show
 from descgen_workers.dead_letters import replay
 from descgen_workers.errors import BadEventError
 from descgen_workers.roles import approval, pool
+from descgen_workers.roles.styles import style_of
 from descgen_workers.service import Service
 from descgen_workers.settings import ServiceSettings
 from descgen_workers.store.schema import migrate, require_current
@@ -92,7 +95,7 @@ def status(
         print_rows(
             [reports.product_report(tx, shop, product) if product else reports.overview(tx)],
             output,
-            _report_text,
+            report_text,
         )
 
 
@@ -139,6 +142,32 @@ def reject(
     show(f"Rejected {suggestion_id}.")
 
 
+def style(
+    seller: Annotated[str, typer.Argument(metavar="SELLER")],
+    length: Length | None = None,
+    tone: Tone | None = None,
+    layout: Layout | None = None,
+    banned_words: Annotated[
+        str | None, typer.Option(metavar="WORDS", help='The whole list, separated by commas. "" bans none.')
+    ] = None,
+    reset: Annotated[bool, typer.Option("--reset", help="Return all else to the defaults.")] = False,
+    shop: _Shop = NO_SHOP,
+    output: _Format = "text",
+) -> None:
+    """Show how a seller's drafts are to read, or change it as the operator."""
+    words = None if banned_words is None else [word for word in banned_words.split(",") if word.strip()]
+    chosen = {"length": length, "tone": tone, "layout": layout, "banned_words": words}
+    changing = reset or any(value is not None for value in chosen.values())
+    with _service(create=changing) as service:
+        whose = {"shop": shop, "seller_id": seller, "actor": OPERATOR}
+        received = _as_operator(service, StyleUpdated, whose | chosen | {"reset": reset})
+        if changing and (withdrawn := service.run(approval.prepare(service, [received]))):
+            note(f"Pending suggestions with a banned word, which are written anew: {len(withdrawn):,}.")
+        with service.reading() as tx:
+            current = style_of(tx, shop.strip(), seller.strip()).model_dump(mode="json")
+    print_rows([{"seller_id": seller, "shop": shop or None, **current}], output, report_text)
+
+
 def erase(review_id: Annotated[str, typer.Argument(metavar="REVIEW_ID")], shop: _Shop = NO_SHOP) -> None:
     """Remove a review's text and vectors from every table, for good."""
     with _service() as service:
@@ -181,21 +210,6 @@ def replay_dead_letters(
         f"Replayed {replayed:,} of {len(chosen):,}."
         + (" The rest are oversized or truncated." if replayed < len(chosen) else "")
     )
-
-
-def suggestion_text(row: Row) -> str:
-    heading = f"{row['suggestion_id']}  {row['status']}  {row['product_id']}  {row['title'] or ''}".rstrip()
-    return f"{heading}\n{textwrap.indent(textwrap.fill(row['text'] or '(erased)', 96), '    ')}\n"
-
-
-def _report_text(report: Row) -> str:
-    lines = [
-        f"{name.replace('_', ' '):24} {value}"
-        for name, value in report.items()
-        if value is not None and name != "history"
-    ]
-    line = "  revision {revision}: {cause} by {actor}, {decided_at:%Y-%m-%d %H:%M:%S} UTC"
-    return "\n".join([*lines, *map(line.format_map, report.get("history", []))])
 
 
 @contextmanager

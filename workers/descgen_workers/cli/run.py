@@ -17,6 +17,7 @@ from descgen_workers.cli.terminal import show
 from descgen_workers.errors import summary
 from descgen_workers.runtime.endpoints import serving
 from descgen_workers.runtime.logs import adopt_model_logs, configure_logs
+from descgen_workers.runtime.loop import MODEL_THREAD
 from descgen_workers.runtime.process import ROLES, Process, Role
 from descgen_workers.service import Service
 from descgen_workers.settings import ServiceSettings
@@ -81,7 +82,7 @@ def _run(service: Service, roles: Collection[Role], port: int) -> NoReturn:
 
 def leave(status: int) -> NoReturn:
     """A thread that is still inside torch would abort the interpreter's orderly exit."""
-    if any(thread.name in {"startup", "draft", *ROLES} for thread in threading.enumerate()):
+    if any(thread.name in {"startup", MODEL_THREAD, *ROLES} for thread in threading.enumerate()):
         sys.stdout.flush()
         os._exit(status)
     raise typer.Exit(status)

@@ -12,6 +12,7 @@ from descgen_schemas import (
     DecisionRefused,
     DescriptionReverted,
     DescriptionUpdated,
+    StyleUpdated,
     SuggestionApproved,
     SuggestionDecided,
     SuggestionRejected,
@@ -22,6 +23,8 @@ from descgen_schemas.decisions import Decision, Placement
 from descgen_schemas.suggestions import RefusalReason
 from descgen_workers.bus.messages import Outgoing, Received, digest
 from descgen_workers.roles.jobs import forgive_failures, schedule
+from descgen_workers.roles.styles import apply_style, update_styles
+from descgen_workers.roles.suggestions import latest_suggestion
 from descgen_workers.rules.placement import compose, is_html
 from descgen_workers.rules.timing import obstacle
 from descgen_workers.service import Handler, Service, Transaction
@@ -42,14 +45,20 @@ def prepare(service: Service, events: Sequence[Received]) -> Handler:
 
 
 def decide(tx: Transaction, events: Sequence[Received]) -> list[Outgoing]:
-    decisions = [(received, received.event) for received in events if isinstance(received.event, Decision)]
+    # Styles are locked before products, but act on them last: an approval that came first still counts.
+    styles = [e for e in events if isinstance(e.event, StyleUpdated) and _is_first_delivery(tx, e)]
+    restyled = update_styles(tx, styles)
+    decisions = [
+        (received, received.event)
+        for received in events
+        if isinstance(received.event, Decision) and not isinstance(received.event, StyleUpdated)
+    ]
     targets = [_target(tx, decision) for _, decision in decisions]
-    products = lock_known_products(tx.session, {target for target in targets if target})
+    products = lock_known_products(tx.session, {target for target in targets if target} | restyled)
     outgoing: list[Outgoing] = []
     for (received, decision), target in zip(decisions, targets, strict=True):
-        if tx.session.get(HandledDecision, identity := _identity(received)):
+        if not _is_first_delivery(tx, received):
             continue
-        tx.session.add(HandledDecision(digest=identity, handled_at=tx.now))
         try:
             outgoing += _apply(tx, products.get(target) if target else None, decision, received)
         except _RefusedError as refusal:
@@ -63,7 +72,16 @@ def decide(tx: Transaction, events: Sequence[Received]) -> list[Outgoing]:
                     message=str(refusal),
                 )
             )
+    for key in sorted(restyled):
+        outgoing += apply_style(tx, products[key])
     return outgoing
+
+
+def _is_first_delivery(tx: Transaction, received: Received) -> bool:
+    if tx.session.get(HandledDecision, identity := _identity(received)):
+        return False
+    tx.session.add(HandledDecision(digest=identity, handled_at=tx.now))
+    return True
 
 
 def _target(tx: Transaction, decision: Decision) -> Key | None:
@@ -80,8 +98,8 @@ def _identity(received: Received) -> str:
     said = received.event.name, received.event.model_dump(exclude_none=True)
     if received.event_id:
         return digest(said, received.source, received.event_id)
-    # A suggestion is decided once, but a seller may well ask or revert twice in the same words.
-    repeatable = isinstance(received.event, SuggestionRequested | DescriptionReverted)
+    # A suggestion is decided once, but a seller may well say anything else twice in the same words.
+    repeatable = isinstance(received.event, SuggestionRequested | DescriptionReverted | StyleUpdated)
     return digest(said, received.time, received.sequence) if repeatable else digest(said)
 
 
@@ -201,6 +219,11 @@ def _publish(
         description_format="html" if is_html(product.own_text) else "text",
         base_sha256=hashlib.sha256(base.encode()).hexdigest(),
         suggestion_id=suggestion.suggestion_id if suggestion else None,
-        language=suggestion.language if suggestion else product.language or ENGLISH.code,
+        language=suggestion.language if suggestion else _language_of_own_text(tx, product),
         digital_source_type="trained_algorithmic_media" if generative else "default",
     )
+
+
+def _language_of_own_text(tx: Transaction, product: Product) -> str:
+    latest = latest_suggestion(tx, product)
+    return product.language or tx.settings.language or (latest.language if latest else ENGLISH.code)

@@ -1,45 +1,50 @@
-"""Writing as a leased job: scheduling it, claiming it, and giving it up."""
+"""Drafts and re-checks as leased jobs: scheduling them, claiming them, and giving them up."""
 
 import secrets
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, select
 
-from descgen_workers.roles.suggestions import latest_suggestion
-from descgen_workers.rules.timing import due_at, wanted_draft
+from descgen_workers.roles.suggestions import latest_suggestion, texts_to_recheck
+from descgen_workers.rules.timing import due_at, next_recheck, wanted_draft
 from descgen_workers.service import Transaction
 from descgen_workers.store.imports import holds_product
-from descgen_workers.store.tables import Job, Product
+from descgen_workers.store.tables import Job, JobKind, Product
 
 
 @dataclass(frozen=True)
 class Claimed:
     product: int
+    kind: JobKind
     lease: str
     failures: int
+    extractor: str
+    """The writer's. It works only from a pool that this one made."""
 
 
 def schedule(tx: Transaction, product: Product) -> None:
-    """Bring the job in line with the product, whose lock the caller holds."""
-    job = tx.session.get(Job, product.id, with_for_update=True)
-    wanted = wanted_draft(product, None, tx.settings)
-    if wanted and wanted.cause == "growth":
-        wanted = wanted_draft(product, latest_suggestion(tx, product), tx.settings)
-    if not wanted:
-        if job:
+    """Bring the jobs in line with the product, whose lock the caller holds."""
+    draft = wanted_draft(product, None, tx.settings)
+    if draft and draft.cause == "growth":
+        draft = wanted_draft(product, latest_suggestion(tx, product), tx.settings)
+    not_before: dict[JobKind, datetime | None] = {"draft": draft.not_before} if draft else {}
+    if texts_to_recheck(tx, product):
+        not_before["recheck"] = next_recheck(product, tx.settings)
+
+    stored = tx.session.scalars(select(Job).where(Job.product == product.id).with_for_update()).all()
+    missing = not_before.keys() - {job.kind for job in stored}
+    for job in [*stored, *(Job(product=product.id, kind=kind, waiting_since=tx.now) for kind in missing)]:
+        if job.kind not in not_before:
             tx.session.delete(job)
-    elif job is None:
-        job = Job(product=product.id, waiting_since=tx.now)
-        job.due_at = due_at(job, wanted, tx.now, tx.settings)
-        tx.session.add(job)
-    elif job.lease is None:  # a writer that holds the job schedules again when it is done
-        job.due_at = due_at(job, wanted, tx.now, tx.settings)
+        elif job.lease is None:  # a writer that holds the job schedules again when it is done
+            job.due_at = due_at(job, not_before[job.kind], tx.now, tx.settings)
+            tx.session.add(job)
 
 
 def forgive_failures(tx: Transaction, product: Product) -> None:
     """A seller who asks should not wait out a backoff."""
-    if job := tx.session.get(Job, product.id, with_for_update=True):
+    if job := tx.session.get(Job, (product.id, "draft"), with_for_update=True):
         job.retry_at, job.failures = None, 0
 
 
@@ -48,24 +53,31 @@ def is_due(tx: Transaction) -> ColumnElement[bool]:
     return (Job.due_at <= tx.now) & ~holds_product(tx.now)
 
 
-def claim(tx: Transaction) -> Claimed | None:
-    oldest = select(Job).join(Product).where(is_due(tx)).order_by(Job.due_at).limit(1)
-    job = tx.session.scalar(oldest.with_for_update(of=Job, skip_locked=True))
+def claim(tx: Transaction, extractor: str, drafts: bool = True) -> Claimed | None:
+    # The `|| ''` keeps SQLite off the index on extractors, through which it would read every product.
+    due = select(Job).join(Product).where(is_due(tx), Product.extractor.concat("") == extractor)
+    # Of two jobs that one event brought, the re-check goes first, so that the draft can tell what it found.
+    oldest = (due if drafts else due.where(Job.kind == "recheck")).order_by(Job.due_at, Job.kind.desc())
+    job = tx.session.scalar(oldest.limit(1).with_for_update(of=Job, skip_locked=True))
     if job is None:
         return None
     job.lease = secrets.token_hex(8)
     job.due_at = tx.now + timedelta(seconds=tx.settings.lease_seconds)
-    return Claimed(job.product, job.lease, job.failures)
+    return Claimed(job.product, job.kind, job.lease, job.failures, extractor)
 
 
-def held(tx: Transaction, claimed: Claimed) -> Job | None:
-    """The job, locked, unless it was dropped or another writer has taken it."""
-    job = tx.session.get(Job, claimed.product, with_for_update=True)
-    return job if job and job.lease == claimed.lease else None
+def close(tx: Transaction, claimed: Claimed) -> Product | None:
+    """The job's product, locked, unless the job is no longer this writer's. The caller schedules anew."""
+    product = tx.session.get_one(Product, claimed.product, with_for_update=True)
+    if not (job := _held(tx, claimed)):
+        return None
+    tx.session.delete(job)
+    tx.session.flush()
+    return product
 
 
 def renew(tx: Transaction, claimed: Claimed) -> None:
-    if job := held(tx, claimed):
+    if job := _held(tx, claimed):
         job.due_at = tx.now + timedelta(seconds=tx.settings.lease_seconds)
 
 
@@ -73,8 +85,14 @@ def hand_back(
     tx: Transaction, claimed: Claimed, wait: float = 0, error: str | None = None, failed: bool = False
 ) -> None:
     """`failed` counts against this product; an outage does not."""
-    if job := held(tx, claimed):
+    if job := _held(tx, claimed):
         job.lease = None
         job.due_at = job.retry_at = tx.now + timedelta(seconds=wait)
         job.error = error or job.error
         job.failures += failed
+
+
+def _held(tx: Transaction, claimed: Claimed) -> Job | None:
+    """The job, locked, unless it was dropped or another writer has taken it."""
+    job = tx.session.get(Job, (claimed.product, claimed.kind), with_for_update=True)
+    return job if job and job.lease == claimed.lease else None

@@ -2,6 +2,7 @@
 
 from sqlalchemy import select
 
+from descgen.check.product_data import ProductData
 from descgen_schemas import ProductDeleted, ProductUpserted, ReviewCreated, ReviewUpdated
 from descgen_workers.bus.messages import Outgoing, Received, Tombstone
 from descgen_workers.roles.suggestions import withdraw_pending
@@ -13,9 +14,16 @@ from descgen_workers.store.tables import Product, Revision
 _FIELDS = {"seller_id", "title", "category", "attributes", "description", "language"}
 
 
+def product_data(product: Product) -> ProductData:
+    """With the seller's own text for a description, so that descgen's words are never evidence."""
+    return ProductData(
+        product.known_title, product.category, product.attributes, product.own_text, description_vouches=True
+    )
+
+
 def update_product(tx: Transaction, product: Product, received: Received) -> tuple[bool, list[Outgoing]]:
     """Returns whether anything changed, and the events that follow."""
-    owner = product.owner(tx.settings.default_seller)
+    owner, data = product.owner(tx.settings.default_seller), product_data(product)
     changed = _merge(product, received)
     outgoing: list[Outgoing] = []
     if "description" in changed or _restates_description(tx, product, received):
@@ -24,6 +32,10 @@ def update_product(tx: Transaction, product: Product, received: Received) -> tup
         product.own_text = own_text_in(
             product.live_description, product.own_text, tx.session.scalars(history).all()
         )
+    if has_new_data := product_data(product) != data:
+        product.changes += 1
+    if has_new_data or changed & {"language", "seller_id"}:
+        product.owed = product.owed or product.unwritten
     if "deleted" in changed and product.deleted:
         outgoing += [
             *withdraw_pending(tx, product, "product_deleted"),
@@ -35,7 +47,7 @@ def update_product(tx: Transaction, product: Product, received: Received) -> tup
     ):
         outgoing += withdrawn
         product.owed = "owner_changed"
-    return bool(changed), outgoing
+    return bool(changed) or has_new_data, outgoing
 
 
 def _restates_description(tx: Transaction, product: Product, received: Received) -> bool:

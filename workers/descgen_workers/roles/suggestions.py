@@ -1,19 +1,86 @@
-"""What happens to suggestions short of a decision: withdrawal and erasure."""
+"""What happens to suggestions short of a decision: their sources, withdrawal and erasure."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, delete, select, tuple_
+from sqlalchemy import delete, select
 
+from descgen.check.claims import Claim, Quote
+from descgen.split import fingerprint
 from descgen_schemas import SuggestionWithdrawn
 from descgen_schemas.suggestions import WithdrawalReason
 from descgen_workers.bus.messages import Outgoing
+from descgen_workers.rules.claims import as_stored, claims_in, has_failed, made_by, quotes_of
 from descgen_workers.service import Transaction
-from descgen_workers.store.tables import Json, Outbox, Product, Revision, Source, Suggestion
+from descgen_workers.store.tables import Outbox, Product, Revision, Source, Suggestion
+
+
+class Standing(NamedTuple):
+    """A text that is pending or live."""
+
+    suggestion: Suggestion
+    claims: list[Claim]
+    """Of a live text, only those that the seller left as they were."""
+    revision: int | None
 
 
 def latest_suggestion(tx: Transaction, product: Product) -> Suggestion | None:
     query = select(Suggestion).where(Suggestion.product == product.id)
     return tx.session.scalar(query.order_by(Suggestion.id.desc()).limit(1))
+
+
+def pending_text(tx: Transaction, product: Product) -> Standing | None:
+    latest = latest_suggestion(tx, product)
+    return Standing(latest, claims_in(latest.claims), None) if latest and latest.status == "pending" else None
+
+
+def live_text(tx: Transaction, product: Product) -> Standing | None:
+    live = tx.session.get(Revision, (product.id, product.revision)) if product.revision else None
+    if live is None or live.suggestion is None:
+        return None
+    suggestion = tx.session.get_one(Suggestion, live.suggestion)
+    return Standing(suggestion, made_by(live.text, claims_in(suggestion.claims)), live.revision)
+
+
+def texts_to_recheck(tx: Transaction, product: Product) -> list[Standing]:
+    """Those with a claim that held at the last check, if the pool or the product data has changed since."""
+    texts = [] if product.deleted else [live_text(tx, product), pending_text(tx, product)]
+    return [
+        text
+        for text in texts
+        if text
+        and text.suggestion.checked_changes < product.changes
+        and not all(map(has_failed, text.claims))
+    ]
+
+
+def record_sources(
+    tx: Transaction,
+    suggestion: Suggestion,
+    selection: Iterable[Quote] = (),
+    repeats: Suggestion | None = None,
+) -> None:
+    """So that erasure finds every review whose words it holds. `repeats` is a draft whose claims it shows."""
+    known = {(source.review_id, source.fingerprint): source for source in _sources(tx, suggestion)}
+
+    def source(review_id: str, mark: str) -> Source:
+        if (review_id, mark) not in known:
+            known[review_id, mark] = Source(
+                suggestion=suggestion.id, review_id=review_id, fingerprint=mark, selected=False, cited=False
+            )
+        return known[review_id, mark]
+
+    claims = claims_in(suggestion.claims)
+    for quote in quotes_of([*claims, *claims_in(suggestion.withheld)]):
+        source(quote.review_id, fingerprint(quote.text))
+    for quote in selection:
+        source(quote.review_id, fingerprint(quote.text)).selected = True
+    for quote in (quote for claim in claims if not has_failed(claim) for quote in claim.evidence):
+        source(quote.review_id, fingerprint(quote.text)).cited = True
+    for earlier in _sources(tx, repeats) if repeats else ():
+        source(earlier.review_id, earlier.fingerprint)
+    tx.session.add_all(known.values())
 
 
 def withdraw_pending(tx: Transaction, product: Product, reason: WithdrawalReason) -> list[Outgoing]:
@@ -32,44 +99,54 @@ def withdraw_pending(tx: Transaction, product: Product, reason: WithdrawalReason
     ]
 
 
-def withdraw_evidence(tx: Transaction, product: Product, lost: Collection[tuple[str, str]]) -> list[Outgoing]:
-    """Sentences (review id, fingerprint) left the pool. A text that cites one needs a successor."""
-    citing = _written_from(tx, product, Source.cited & tuple_(Source.review_id, Source.fingerprint).in_(lost))
-    return _undermine(tx, product, citing)
+def withdraw_evidence(
+    tx: Transaction, product: Product, still_said: Mapping[str, Collection[str]]
+) -> list[Outgoing]:
+    """Reviews changed, and hold these fingerprints now. A text that cites any other needs a successor."""
+    cited = select(Source).join(Suggestion).where(Suggestion.product == product.id, Source.cited)
+    lost = [
+        source
+        for source in tx.session.scalars(cited.where(Source.review_id.in_(still_said)))
+        if source.fingerprint not in still_said[source.review_id]
+    ]
+    for source in lost:
+        source.cited = False  # or the review's next edit would bring a second successor
+    return _undermine(tx, product, {source.suggestion for source in lost})
 
 
 def forget_review(tx: Transaction, product: Product, review_id: str) -> list[Outgoing]:
-    """Remove every draft whose writer saw the review. Of an approved one, the approved wording stays."""
-    suggestions = _written_from(tx, product, Source.review_id == review_id)
-    for suggestion in suggestions:
+    """Remove the review's quotes, and every draft written from it. Wording that a seller approved stays."""
+    query = select(Suggestion, Source.selected).join(Source).where(Source.review_id == review_id)
+    found = tx.session.execute(query.where(Suggestion.product == product.id)).all()
+    # The event that announced a pending text goes with its quotes, so that text cannot stay either.
+    lost = {suggestion.id for suggestion, selected in found if selected or suggestion.status == "pending"}
+    for suggestion in {suggestion for suggestion, _ in found}:
+        claims = [_without_quotes(claim, review_id) for claim in claims_in(suggestion.claims)]
         approved = select(Revision.text).filter_by(product=product.id, suggestion=suggestion.id)
-        suggestion.withheld = []
-        if suggestion.text in tx.session.scalars(approved).all():
-            suggestion.claims = [_without_quotes(claim, review_id) for claim in suggestion.claims]
-        else:
-            suggestion.text, suggestion.claims = None, []
+        if suggestion.id in lost and suggestion.text != (wording := tx.session.scalar(approved.limit(1))):
+            suggestion.text, claims = None, made_by(wording, claims)
+        suggestion.claims, suggestion.withheld = as_stored(claims), []
         tx.session.execute(delete(Source).filter_by(suggestion=suggestion.id, review_id=review_id))
         tx.session.execute(delete(Outbox).filter_by(quotes=suggestion.suggestion_id))
-    return _undermine(tx, product, suggestions)
+    return _undermine(tx, product, lost)
 
 
-def _written_from(tx: Transaction, product: Product, sources: ColumnElement[bool]) -> Sequence[Suggestion]:
-    query = select(Suggestion).join(Source).where(Suggestion.product == product.id, sources)
-    return tx.session.scalars(query).unique().all()
+def _sources(tx: Transaction, suggestion: Suggestion) -> Sequence[Source]:
+    return tx.session.scalars(select(Source).where(Source.suggestion == suggestion.id)).all()
 
 
-def _undermine(tx: Transaction, product: Product, suggestions: Sequence[Suggestion]) -> list[Outgoing]:
-    if not suggestions:
-        return []
-    latest, live = latest_suggestion(tx, product), tx.session.get(Revision, (product.id, product.revision))
+def _undermine(tx: Transaction, product: Product, suggestions: Collection[int]) -> list[Outgoing]:
     # A sound pending suggestion is already the successor of the live text.
-    current = latest.id if latest and latest.status == "pending" else live and live.suggestion
-    if current not in {suggestion.id for suggestion in suggestions}:
+    current = (pending_text(tx, product) or live_text(tx, product)) if suggestions else None
+    if current is None or current.suggestion.id not in suggestions:
         return []
     product.owed = "evidence_withdrawn"
     return withdraw_pending(tx, product, "evidence_withdrawn")
 
 
-def _without_quotes(claim: Json, review_id: str) -> Json:
-    sides = ("evidence", "against")
-    return claim | {side: [q for q in claim[side] if q["review_id"] != review_id] for side in sides}
+def _without_quotes(claim: Claim, review_id: str) -> Claim:
+    evidence, against = (
+        tuple(quote for quote in side if quote.review_id != review_id)
+        for side in (claim.evidence, claim.against)
+    )
+    return replace(claim, evidence=evidence, against=against)

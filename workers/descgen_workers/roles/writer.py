@@ -1,73 +1,125 @@
-"""The writer role: read a claimed job's pool, and commit the draft if all it rests on still holds."""
+"""The writer role: read a claimed job's pool, write and check, and commit if all of it still holds."""
 
 import secrets
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from sqlalchemy import func, select
 
+from descgen.check.claims import Claim, Quote
+from descgen.check.product_data import ProductData
 from descgen.draft import Draft
 from descgen.errors import BadDraftError
-from descgen.languages import ENGLISH
-from descgen.select import select as select_sentences
+from descgen.pool import PooledSentence
 from descgen.split import fingerprint
-from descgen.write.brief import Brief
+from descgen.stages import brief_for, language_of, write_draft
+from descgen.style import Style
 from descgen_schemas import SuggestionCreated
 from descgen_schemas.suggestions import DraftCause
 from descgen_workers.bus.messages import Outgoing
-from descgen_workers.roles.jobs import Claimed, held, schedule
-from descgen_workers.roles.suggestions import latest_suggestion, withdraw_pending
+from descgen_workers.roles import jobs
+from descgen_workers.roles.products import product_data
+from descgen_workers.roles.styles import style_of
+from descgen_workers.roles.suggestions import latest_suggestion, live_text, record_sources, withdraw_pending
+from descgen_workers.rules.claims import as_stored, claims_in, has_failed, quotes_of
 from descgen_workers.rules.timing import marks, selection_changed, wanted_draft
-from descgen_workers.service import Transaction
-from descgen_workers.store.pools import all_in_pool, newest_candidates
-from descgen_workers.store.tables import Product, Source, Suggestion
+from descgen_workers.service import Service, Transaction
+from descgen_workers.store.locks import Key, lock_styles
+from descgen_workers.store.pools import all_in_pool, read_window
+from descgen_workers.store.tables import Product, Suggestion
 
 # A seller who asks for another text gets this many tries at one that differs.
 TRIES_FOR_ANOTHER_TEXT = 3
 
 
 @dataclass(frozen=True)
+class Terms:
+    """All that a draft rests on beside its sentences."""
+
+    seller: Key
+    data: ProductData
+    language_tag: str | None
+    style: Style
+    extractor: str | None
+
+
+@dataclass(frozen=True)
 class Assignment:
-    brief: Brief
+    cause: DraftCause
+    terms: Terms
+    pool: list[PooledSentence]
     candidates: int
-    worth_writing: bool
+    changes: int
+    variation: int
+    drafted_selection: list[str]
 
 
-def read_assignment(tx: Transaction, claimed: Claimed) -> Assignment:
+@dataclass(frozen=True)
+class Written:
+    draft: Draft
+    selection: list[Quote]
+    language: str
+    generative: bool
+
+
+def read_assignment(tx: Transaction, claimed: jobs.Claimed) -> Assignment | None:
+    """`None` if no draft is wanted after all."""
     product = tx.session.get_one(Product, claimed.product)
-    selection = select_sentences(newest_candidates(tx.session, product, tx.settings.window))
-    cause = _cause(tx, product)
+    if product.extractor != claimed.extractor or not (cause := _cause(tx, product)):
+        return None
     variation = claimed.failures
     if cause == "requested":
         variation += tx.session.scalars(select(func.count()).where(Suggestion.product == product.id)).one()
-    has_news = cause != "growth" or selection_changed(
-        product, (c.fingerprint for c in selection), tx.settings
+    terms, pool = _terms(tx, product), read_window(tx.session, product, tx.settings.window)
+    return Assignment(
+        cause, terms, pool, product.candidates, product.changes, variation, product.drafted_selection
     )
-    brief = Brief(product.known_title, product.category, selection, variation=variation)
-    return Assignment(brief, product.candidates, worth_writing=bool(cause and selection and has_news))
+
+
+def write(service: Service, assignment: Assignment) -> Written | None:
+    """`None` if a grown pool has too little new to say."""
+    terms, models, settings = assignment.terms, service.models, service.settings
+    language = language_of(terms.language_tag, assignment.pool, settings)
+    checker = models.checker(terms.data, assignment.pool, language)
+    brief = brief_for(checker, terms.style, assignment.variation)
+    selected = [candidate.fingerprint for candidate in brief.selection]
+    if assignment.cause == "growth" and not selection_changed(
+        assignment.drafted_selection, selected, settings
+    ):
+        return None
+    models.load_classifier(language)
+    with service.metrics.draft_seconds.time():
+        draft = write_draft(brief, models.writer, checker, settings)
+    selection = [Quote(candidate.review_id, candidate.text) for candidate in brief.selection]
+    return Written(draft, selection, language.code, models.writer.generative)
 
 
 def finish(
-    tx: Transaction, claimed: Claimed, assignment: Assignment, draft: Draft | None, generative: bool
+    tx: Transaction, claimed: jobs.Claimed, assignment: Assignment | None, written: Written | None
 ) -> list[Outgoing]:
-    """Close the job. `draft` is `None` if the assignment was not worth writing."""
-    product = tx.session.get_one(Product, claimed.product, with_for_update=True)
-    if not (job := held(tx, claimed)):
+    """Close the job."""
+    if assignment:
+        # Or a change of style could miss this text, and this text the change.
+        lock_styles(tx.session, [assignment.terms.seller], shared=True)
+    if not (product := jobs.close(tx, claimed)):
         return []
-    tx.session.delete(job)
-    tx.session.flush()
-    brief, cause, outgoing = assignment.brief, _cause(tx, product), []
-    if draft is None and cause == "growth" and product.candidates == assignment.candidates:
+    cause, outgoing = _cause(tx, product), []
+    if assignment and not written and cause == "growth" and product.candidates == assignment.candidates:
         return []  # too little is new; the next candidate brings another look
-    same_product = (brief.title, brief.category) == (product.known_title, product.category)
-    if draft and cause and same_product and all_in_pool(tx.session, product, brief.selection):
-        if not _suggested_before(tx, product, draft.text):
-            outgoing = _suggest(tx, product, assignment, draft, cause, generative)
+    if assignment and written and cause and _still_holds(tx, product, cause, assignment, written):
+        if not written.draft.text:
+            # The same pool would fare no better, so nothing is owed until something changes.
+            product.unwritten = product.owed or product.unwritten
+        elif not _suggested_before(tx, product, written.draft.text):
+            outgoing = _suggest(tx, product, assignment, written, product.owed or product.unwritten or cause)
+            product.unwritten = None
         elif cause == "requested" and claimed.failures + 1 < TRIES_FOR_ANOTHER_TEXT:
             raise BadDraftError("the text repeats an earlier suggestion")
+        else:
+            product.unwritten = None
         product.owed = None
         product.drafted_candidates = assignment.candidates
-        product.drafted_selection = marks(candidate.fingerprint for candidate in brief.selection)
-    schedule(tx, product)
+        product.drafted_selection = marks(fingerprint(quote.text) for quote in written.selection)
+    jobs.schedule(tx, product)
     return outgoing
 
 
@@ -75,6 +127,20 @@ def _cause(tx: Transaction, product: Product) -> DraftCause | None:
     """Why the product should get a draft now, if it should."""
     wanted = wanted_draft(product, latest_suggestion(tx, product), tx.settings)
     return wanted.cause if wanted and (wanted.not_before or tx.now) <= tx.now else None
+
+
+def _terms(tx: Transaction, product: Product) -> Terms:
+    seller = product.shop, product.owner(tx.settings.default_seller)
+    return Terms(seller, product_data(product), product.language, style_of(tx, *seller), product.extractor)
+
+
+def _still_holds(
+    tx: Transaction, product: Product, cause: DraftCause, assignment: Assignment, written: Written
+) -> bool:
+    if cause == "claim_failed" != assignment.cause:
+        return False  # the draft has not seen what the re-check saw
+    quoted = quotes_of([*written.draft.claims, *written.draft.withheld]).union(written.selection)
+    return _terms(tx, product) == assignment.terms and all_in_pool(tx.session, product, quoted)
 
 
 def _suggested_before(tx: Transaction, product: Product, text: str) -> bool:
@@ -85,46 +151,51 @@ def _suggested_before(tx: Transaction, product: Product, text: str) -> bool:
     )
     earlier = tx.session.execute(query).all()
     has_pending = any(row.status == "pending" for row in earlier)
+    # The same sentences in another layout are another text.
     return any(
-        fingerprint(row.text or "") == fingerprint(text)
+        (fingerprint(row.text), row.text.startswith("- ")) == (fingerprint(text), text.startswith("- "))
         for row in earlier
-        if has_pending or row.status != "withdrawn"
+        if row.text and (has_pending or row.status != "withdrawn")
     )
 
 
 def _suggest(
-    tx: Transaction,
-    product: Product,
-    assignment: Assignment,
-    draft: Draft,
-    cause: DraftCause,
-    generative: bool,
+    tx: Transaction, product: Product, assignment: Assignment, written: Written, cause: DraftCause
 ) -> list[Outgoing]:
+    draft, latest, live = written.draft, latest_suggestion(tx, product), live_text(tx, product)
+    refuted = latest if latest and latest.withdrawal_reason == "claim_failed" else None
+    earlier = [*(live.claims if live else []), *(claims_in(refuted.claims) if refuted else [])]
     withdrawn = withdraw_pending(tx, product, "replaced")
     tx.session.flush()
     shared = {
         "suggestion_id": secrets.token_hex(8),
         "seller_id": product.owner(tx.settings.default_seller),
         "text": draft.text,
-        "claims": [asdict(claim) for claim in draft.claims],
-        "withheld": [asdict(claim) for claim in draft.withheld],
-        "language": ENGLISH.code,
+        "claims": as_stored(draft.claims),
+        "withheld": as_stored(_withheld(draft, earlier)),
+        "language": written.language,
         "cause": cause,
         "writer": tx.settings.writer,
     }
     suggestion = Suggestion(
-        **shared, product=product.id, status="pending", generative=generative, created_at=tx.now
+        **shared,
+        product=product.id,
+        status="pending",
+        generative=written.generative,
+        checked_changes=assignment.changes,
+        created_at=tx.now,
     )
     tx.session.add(suggestion)
     tx.session.flush()
-    cited = {quote.text for claim in draft.claims for quote in claim.evidence}
-    tx.session.add_all(
-        Source(
-            suggestion=suggestion.id, review_id=c.review_id, fingerprint=c.fingerprint, cited=c.text in cited
-        )
-        for c in assignment.brief.selection
-    )
+    record_sources(tx, suggestion, written.selection, repeats=refuted)
     created = SuggestionCreated(
         **shared, shop=product.shop, product_id=product.product_id, candidates=assignment.candidates
     )
     return [*withdrawn, created]
+
+
+def _withheld(draft: Draft, earlier: list[Claim]) -> list[Claim]:
+    """The failed claims of earlier texts say why there is a new one, so they come first."""
+    by_text = {claim.text: claim for claim in (*filter(has_failed, earlier), *draft.withheld)}
+    kept = {claim.text for claim in draft.claims}
+    return [claim for text, claim in by_text.items() if text not in kept]

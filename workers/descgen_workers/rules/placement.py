@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from itertools import groupby
 from typing import Protocol
 
 from descgen.split import words_of
@@ -15,7 +16,13 @@ _GAP = r"(?:\s|&nbsp;|&#160;|<[^<>]*>)++"
 # A text this short could also stand in the seller's own sentences, so it counts only as a block of its own.
 _FEW_WORDS = 8
 _SENTENCE = re.compile(r"<[^<>]*>|(?:[^<\n.!?]|[.!?](?=\w))+[.!?]* *")
-_EMPTY_BLOCK = re.compile(r"<(p|div)\b[^<>]*>\s*</\1>")
+_EMPTY_BLOCK = re.compile(r"<(p|div|ul|ol|li|span)\b[^<>]*>\s*</\1>")
+_ITEM = re.compile(r"^\s*[-*•]\s+(?=\S)")
+# A shop may turn the dash into a bullet of its own, or into `<li>`.
+_MARKER = r"(?:(?:[-*•–]|&(?:bull|ndash|#8226|#8211);)(?:[ \t\xa0]|&nbsp;)++)?"
+_OPENING_TAGS = re.compile(r"(?:<\w[^<>]*>\s*){1,4}\Z")
+_CLOSING_TAGS = re.compile(r"(?:\s*</\w+>){0,4}")
+_TAG_BUT_BREAK = re.compile(r"<(?!br\b)/?\w[^<>]*>")
 _ALIKE = 0.75
 
 
@@ -32,14 +39,14 @@ def is_html(own_text: str) -> bool:
     return bool(_MARKUP.search(own_text))
 
 
+def without_marker(line: str) -> str:
+    return _ITEM.sub("", line)
+
+
 def compose(own_text: str, text: str | None, placement: Placement | None) -> str:
     if text is None:
         return own_text
-    block = (
-        "<p>{}</p>".format(html.escape(text, quote=False).replace("\n", "<br>"))
-        if is_html(own_text)
-        else text
-    )
+    block = _as_html(text) if is_html(own_text) else text
     return f"{own_text}\n\n{block}" if placement == "append" and own_text.strip() else block
 
 
@@ -64,15 +71,37 @@ def own_text_in(description: str, own_text: str, newest_first: Sequence[Publishe
     return description
 
 
+def _as_html(text: str) -> str:
+    """Lines that start with a dash become a list, and the others a paragraph."""
+    blocks = []
+    for are_items, run in groupby(text.split("\n"), key=lambda line: bool(_ITEM.match(line))):
+        lines = [html.escape(without_marker(line), quote=False) for line in run]
+        if are_items:
+            blocks.append(f"<ul>{''.join(f'<li>{line}</li>' for line in lines)}</ul>")
+        elif any(map(str.strip, lines)):
+            blocks.append("<p>{}</p>".format("\n".join(lines).strip("\n").replace("\n", "<br>")))
+    return "".join(blocks)
+
+
 def _without_copy(description: str, text: str) -> str | None:
     """Shops wrap a text in tags, escape it, curl its quotes and change its white space."""
-    words = _GAP.join("".join(map(_spellings, word)) for word in text.split())
+    words = _GAP.join(
+        (_MARKER if _ITEM.match(line) else "")
+        + _GAP.join("".join(map(_spellings, word)) for word in without_marker(line).split())
+        for line in text.split("\n")
+        if line.strip()
+    )
     if len(text.split()) < _FEW_WORDS:
         words = rf"(?<![^\n>]){words}(?![^\r\n<])"
-    matches = list(re.finditer(rf"<(p|div)\b[^<>]*>\s*{words}\s*</\1>|{words}", description))
+    matches = list(re.finditer(words, description))
     if not matches:
         return None
-    return _joined(description[: matches[-1].start()].strip(), description[matches[-1].end() :].strip())
+    before, after = description[: matches[-1].start()], description[matches[-1].end() :]
+    # The tags in and around the copy go with it, unless they also hold something of the seller's.
+    opening = "".join(_OPENING_TAGS.findall(before[-2000:]))
+    closing = found[0] if (found := _CLOSING_TAGS.match(after)) else ""
+    tags = _without_empty_blocks(opening + "".join(_TAG_BUT_BREAK.findall(matches[-1][0])) + closing)
+    return _joined((before.removesuffix(opening) + tags).strip(), after.removeprefix(closing).strip())
 
 
 def _without_rewording(description: str, text: str, own_text: str) -> str | None:
@@ -87,7 +116,13 @@ def _without_rewording(description: str, text: str, own_text: str) -> str | None
     if 2 * sum(is_ours(found[0]) for found in _SENTENCE.finditer(description)) < len(ours):
         return None
     rest = _SENTENCE.sub(lambda found: "" if is_ours(found[0]) else found[0], description)
-    return _EMPTY_BLOCK.sub("", rest).strip()
+    return re.sub(r"\n{3,}", "\n\n", _without_empty_blocks(rest)).strip()
+
+
+def _without_empty_blocks(markup: str) -> str:
+    for _ in range(4):  # as deep as an editor nests a list
+        markup = _EMPTY_BLOCK.sub("", markup)
+    return markup
 
 
 def _words(sentence: str) -> list[str]:

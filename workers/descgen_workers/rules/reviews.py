@@ -1,14 +1,17 @@
 """A review's state, which is the same for any order and any repetition of its events."""
 
 from collections.abc import Iterable
+from datetime import UTC, datetime
 
-from descgen.languages import ENGLISH
+from descgen.extract import ReviewText
 from descgen_schemas import ReviewCreated, ReviewUpdated
-from descgen_workers.bus.messages import Received
+from descgen_workers.bus.messages import Received, digest
 from descgen_workers.rules.versions import version
 from descgen_workers.store.tables import ProductReview, Review
 
 _CONTENT = {"text", "title", "rating", "language"}
+# A file may be months old, so a row with no date is older than every live review, as it is in `describe`.
+_UNDATED = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def merge(review: Review, link: ProductReview | None, received: Received) -> None:
@@ -20,7 +23,9 @@ def merge(review: Review, link: ProductReview | None, received: Received) -> Non
     if review.erased:
         return
     edit = isinstance(event, ReviewUpdated)
-    review.written_at = event.created_at or review.written_at or received.time
+    review.written_at = (
+        event.created_at or review.written_at or (_UNDATED if received.import_id else received.time)
+    )
     if (
         event.hidden is not None
         and (newer := version(received, event.hidden, edit=edit)) > review.hidden_version
@@ -40,8 +45,14 @@ def drop_superseded(review: Review, links: Iterable[ProductReview]) -> None:
             link.original = None
 
 
-def text_to_pool(review: Review, link: ProductReview) -> str | None:
+def text_to_pool(review: Review, link: ProductReview) -> ReviewText | None:
     content = review.edit or link.original
-    if review.hidden or not content or not ENGLISH.covers(content["language"]):
+    if review.erased or review.hidden or not content or not content["text"]:
         return None
-    return content["text"] or None
+    return ReviewText(content["text"], content["language"])
+
+
+def is_pooled(link: ProductReview, text: ReviewText | None) -> bool:
+    """Whether the pool holds this very text, by whichever extractor."""
+    # Format 0001 left the language tag out. The rebuild of such a pool reads the current one.
+    return link.pooled in ({digest(*text), digest(text.text)} if text else {None})

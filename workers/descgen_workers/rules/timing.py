@@ -1,10 +1,10 @@
-"""When a product gets a draft."""
+"""When a product gets a draft or a re-check."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from descgen.pipeline import waiting_for
+from descgen.stages import waiting_for
 from descgen_schemas.suggestions import DraftCause
 from descgen_workers.settings import ServiceSettings
 from descgen_workers.store.tables import Job, Product, Suggestion
@@ -40,15 +40,19 @@ def wanted_draft(product: Product, latest: Suggestion | None, settings: ServiceS
     return Wanted("growth")
 
 
-def due_at(job: Job, wanted: Wanted, now: datetime, settings: ServiceSettings) -> datetime:
+def next_recheck(product: Product, settings: ServiceSettings) -> datetime | None:
+    return product.rechecked_at and product.rechecked_at + timedelta(seconds=settings.recheck_seconds)
+
+
+def due_at(job: Job, not_before: datetime | None, now: datetime, settings: ServiceSettings) -> datetime:
     quiet = now + timedelta(seconds=settings.quiet_seconds)
     at_the_latest = job.waiting_since + timedelta(seconds=settings.max_wait_seconds)
-    return max(time for time in (min(quiet, at_the_latest), wanted.not_before, job.retry_at) if time)
+    return max(time for time in (min(quiet, at_the_latest), not_before, job.retry_at) if time)
 
 
-def selection_changed(product: Product, fingerprints: Iterable[str], settings: ServiceSettings) -> bool:
-    """Whether a grown pool has enough new things to say."""
-    return len(set(marks(fingerprints)) - set(product.drafted_selection)) >= settings.changed_sentences
+def selection_changed(drafted: Iterable[str], fingerprints: Iterable[str], settings: ServiceSettings) -> bool:
+    """Whether a grown pool has enough new things to say. `drafted` holds the last selection's `marks`."""
+    return len(set(marks(fingerprints)) - set(drafted)) >= settings.changed_sentences
 
 
 def marks(fingerprints: Iterable[str]) -> list[str]:

@@ -18,6 +18,8 @@ def configure_logs(level: str) -> None:
         structlog.processors.TimeStamper(fmt="iso", utc=True),
     ]
     handler = logging.StreamHandler()
+    # Some libraries set their own logger's level, which overrides the root's.
+    handler.addFilter(lambda record: record.levelno >= LIBRARY_LEVEL or record.name.startswith("descgen"))
     handler.setFormatter(
         structlog.stdlib.ProcessorFormatter(
             foreign_pre_chain=common,

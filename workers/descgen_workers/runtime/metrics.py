@@ -16,6 +16,12 @@ class Metrics:
         self.dead_letters = Counter(
             "descgen_dead_letters", "Records set aside.", ["topic", "cause"], registry=registry
         )
+        self.reviews = Counter(
+            "descgen_reviews", "Review texts read, by detected language.", ["language"], registry=registry
+        )
+        self.reviews_rebuilt = Counter(
+            "descgen_reviews_rebuilt", "Reviews read again for a rebuilt pool.", registry=registry
+        )
         self.sentences = Counter(
             "descgen_sentences",
             "Sentences judged: usable, or the reason against.",
@@ -28,9 +34,18 @@ class Metrics:
         self.jobs = Counter("descgen_jobs", "Jobs that a writer took.", ["outcome"], registry=registry)
         self.draft_seconds = Histogram(
             "descgen_draft_seconds",
-            "Time to write one draft, retries included.",
+            "Time to write and check one draft, retries included.",
             buckets=(0.1, 0.5, 1, 2.5, 5, 10, 20, 40, 80, 160, 320),
             registry=registry,
+        )
+        self.recheck_seconds = Histogram(
+            "descgen_recheck_seconds",
+            "Time to re-check one product's claims.",
+            buckets=(0.1, 0.5, 1, 2.5, 5, 10, 20, 40, 80),
+            registry=registry,
+        )
+        self.pools_stale = Gauge(
+            "descgen_pools_stale", "Pools waiting to be rebuilt, in the whole service.", registry=registry
         )
         self.jobs_due = Gauge(
             "descgen_jobs_due", "Jobs waiting for a writer, in the whole service.", registry=registry

@@ -11,6 +11,7 @@ from descgen_workers.errors import is_outage, summary
 from descgen_workers.roles import approval, pool
 from descgen_workers.runtime.consumer import Consumer
 from descgen_workers.runtime.loop import Loop
+from descgen_workers.runtime.rebuilding import Rebuilding
 from descgen_workers.runtime.relay import Relay
 from descgen_workers.runtime.watch import Watch
 from descgen_workers.runtime.writing import Writing
@@ -27,13 +28,14 @@ log = structlog.get_logger()
 
 
 def loop_for(service: Service, role: Role) -> Loop:
-    """Loads the role's models, one after the other: loading sets global state in torch."""
+    """Loads the role's models."""
     match role:
         case "pool":
-            _ = service.extractor
+            service.models.start(checking=False)
             return Consumer(service, role, pool.TOPICS, pool.prepare)
         case "writer":
-            _ = service.writer, service.encoder
+            _ = service.models.writer
+            service.models.start(checking=True)
             return Writing(service)
         case "approval":
             return Consumer(service, role, approval.TOPICS, approval.prepare)
@@ -65,6 +67,7 @@ class Process:
             service.health.report("startup", "loading models")
             log.info("loading_models")
             loops = [loop_for(service, role) for role in self._roles]
+            loops += [Rebuilding(service)] if "pool" in self._roles else []
         except Exception as error:  # noqa: BLE001 - for the caller, which ends the process
             self.failure = error
             service.stopping.set()

@@ -6,7 +6,7 @@ from sqlalchemy import delete
 
 from descgen_schemas.topics import INCOMING
 from descgen_workers.bus.kafka_topics import QUOTING, RETENTION
-from descgen_workers.reports import count_due_jobs, count_waiting_events
+from descgen_workers.reports import count_due_jobs, count_stale_pools, count_waiting_events
 from descgen_workers.runtime.loop import Loop
 from descgen_workers.service import Service, Transaction
 from descgen_workers.store.imports import ABANDONED_AFTER
@@ -31,6 +31,7 @@ class Watch(Loop):
         require_current(service.database)
         with service.reading() as tx:
             service.metrics.jobs_due.set(count_due_jobs(tx))
+            service.metrics.pools_stale.set(count_stale_pools(tx))
             service.metrics.outbox_waiting.set(count_waiting_events(tx))
         service.database.empty_log()
         service.bus.check()

@@ -1,32 +1,24 @@
-"""The writer's loop: claim a job, keep its lease through a slow draft, and back off from failures."""
+"""The writer's loop: claim a job, keep its lease while the models work, and back off from failures."""
 
-import threading
-import time
-from concurrent.futures import Future, wait
 from datetime import timedelta
 from functools import partial
 
 import structlog
 
-from descgen.draft import Draft, write_draft
-from descgen.errors import BadDraftError, WriterAccessError, WriterUnavailableError
-from descgen.write.brief import Brief
+from descgen.errors import WriterAccessError, WriterUnavailableError
+from descgen_schemas import ClaimsFailed
 from descgen_workers.errors import is_outage, summary
-from descgen_workers.roles import jobs
-from descgen_workers.roles.writer import finish, read_assignment
+from descgen_workers.roles import jobs, recheck, writer
 from descgen_workers.rules.timing import backoff
-from descgen_workers.runtime.loop import Loop
+from descgen_workers.runtime.loop import Loop, StoppedError
 from descgen_workers.service import Service
+from descgen_workers.store.extractors import extractor_in_use
 from descgen_workers.store.tables import Product
 
 HOUR = 3600
 NO_ACCESS_SECONDS = 300
 
 log = structlog.get_logger()
-
-
-class _StoppedError(Exception):
-    """The service stopped before the draft was done."""
 
 
 class Writing(Loop):
@@ -36,20 +28,22 @@ class Writing(Loop):
         super().__init__(service, "writer")
         self._outages = 0
         self._rests_until = service.clock()
+        self._pools_extractor: str | None = None
 
     def step(self) -> bool:
-        if self.service.clock() < self._rests_until:
-            return False
         with self.service.transaction() as tx:
-            claimed = jobs.claim(tx)
+            # A re-check needs no LLM, so it goes on through an outage of that.
+            claimed = jobs.claim(tx, self.service.models.extractor_id, drafts=tx.now >= self._rests_until)
             if claimed is None:
+                self._compare_extractors(extractor_in_use(tx.session, tx.now))
                 return False
             product = tx.session.get_one(Product, claimed.product)
         with structlog.contextvars.bound_contextvars(
-            shop=product.shop or None, product_id=product.product_id
+            shop=product.shop or None, product_id=product.product_id, job=claimed.kind
         ):
             try:
-                outcome = self._work_on(claimed)
+                outcome = self._draft(claimed) if claimed.kind == "draft" else self._recheck(claimed)
+                log.info("job_done", outcome=outcome)
             except Exception as error:
                 if is_outage(error):
                     raise  # the lease runs out, and the job is due again
@@ -57,59 +51,35 @@ class Writing(Loop):
             self.service.metrics.jobs.labels(outcome).inc()
         return True
 
-    def _work_on(self, claimed: jobs.Claimed) -> str:
-        with self.service.reading() as tx:
-            assignment = read_assignment(tx, claimed)
-        draft = self._draft(claimed, assignment.brief) if assignment.worth_writing else None
-        if draft and not draft.text:
-            raise BadDraftError("no sentence is fit for a listing")
-        generative = self.service.writer.generative
-        suggested = self.service.run(
-            partial(finish, claimed=claimed, assignment=assignment, draft=draft, generative=generative)
-        )
-        outcome = "suggested" if suggested else "discarded" if draft else "skipped"
-        log.info("job_done", outcome=outcome)
-        return outcome
+    def _draft(self, claimed: jobs.Claimed) -> str:
+        service, written = self.service, None
+        with service.reading() as tx:
+            assignment = writer.read_assignment(tx, claimed)
+        if assignment:
+            work = partial(writer.write, service, assignment)
+            written = self.attend(work, partial(jobs.renew, claimed=claimed))
+        if written:
+            self._outages = 0
+        if service.run(partial(writer.finish, claimed=claimed, assignment=assignment, written=written)):
+            return "suggested"
+        return "skipped" if not written else "discarded" if written.draft.text else "withheld"
 
-    def _draft(self, claimed: jobs.Claimed, brief: Brief) -> Draft:
-        """Writes in a thread of its own, outside any transaction, while this one renews the lease."""
-        result: Future[Draft] = Future()
+    def _recheck(self, claimed: jobs.Claimed) -> str:
+        service = self.service
+        with service.reading() as tx:
+            case = recheck.read_case(tx, claimed)
+        verdicts = self.attend(partial(recheck.judge, service, case), partial(jobs.renew, claimed=claimed))
+        outgoing = service.run(partial(recheck.finish, claimed=claimed, case=case, verdicts=verdicts))
+        return "claims_failed" if any(isinstance(event, ClaimsFailed) for event in outgoing) else "rechecked"
 
-        def write() -> None:
-            try:
-                with self.service.metrics.draft_seconds.time():
-                    result.set_result(write_draft(brief, self.service.writer, self.service.encoder))
-            except Exception as error:  # noqa: BLE001 - raised again by `result.result()`
-                result.set_exception(error)
-
-        threading.Thread(target=write, name="draft", daemon=True).start()
-        settings = self.service.settings
-        renewed = last_running = time.monotonic()
-        while not wait([result], timeout=0.1).done:
-            self.service.health.beat(self.name)
-            if not self.service.stopping.is_set():
-                last_running = time.monotonic()
-            elif time.monotonic() - last_running >= settings.shutdown_seconds:
-                raise _StoppedError
-            if time.monotonic() - renewed > settings.lease_seconds / 3:
-                renewed = time.monotonic()
-                self._renew(claimed)
-        draft = result.result()
-        self._outages = 0
-        return draft
-
-    def _renew(self, claimed: jobs.Claimed) -> None:
-        try:
-            with self.service.transaction() as tx:
-                jobs.renew(tx, claimed)
-        except Exception as error:
-            if not is_outage(error):
-                raise
-            # Leaving now would start a second draft beside the one that is still being written.
-            log.warning("lease_not_renewed", error=summary(error))
+    def _compare_extractors(self, of_pools: str | None) -> None:
+        """A writer that is set up unlike the pool role would otherwise sit idle without a word."""
+        if of_pools not in {None, self._pools_extractor, own := self.service.models.extractor_id}:
+            log.warning("pools_of_another_extractor", pools=of_pools, own=own)
+        self._pools_extractor = of_pools
 
     def _give_up(self, claimed: jobs.Claimed, error: Exception) -> str:
-        if isinstance(error, _StoppedError):
+        if isinstance(error, StoppedError):
             outcome, seconds = "handed_back", 0.0
         elif isinstance(error, WriterAccessError):
             outcome, seconds = "unavailable", NO_ACCESS_SECONDS
@@ -124,7 +94,7 @@ class Writing(Loop):
         reason = None if outcome == "handed_back" else summary(error)
         with self.service.transaction() as tx:
             jobs.hand_back(tx, claimed, seconds, reason, failed=outcome == "failed")
-        if outcome == "unavailable":  # every other job would fail alike
+        if outcome == "unavailable":  # every other draft would fail alike
             self._rests_until = tx.now + timedelta(seconds=seconds)
         log.warning("job_not_done", outcome=outcome, error=reason, retry_in_seconds=seconds)
         return outcome

@@ -1,79 +1,105 @@
-"""A product's candidates."""
+"""A product's pooled sentences."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
+from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import delete, insert, select, tuple_
+from sqlalchemy import Row, delete, insert, select, update
 from sqlalchemy.orm import Session
 
-from descgen.extract import Candidate
-from descgen_workers.store import tables
+from descgen.check.claims import Quote
+from descgen.extract import Extracted, ReviewText
+from descgen.pool import PooledSentence, window
+from descgen_workers.bus.messages import digest
+from descgen_workers.store.tables import Product, ProductReview, Review, Sentence
 
 _VECTOR = np.dtype("<f2")
-_Row = tables.Candidate
+_AS_THEY_ARE = ("review_id", "text", "kind", "language", "score", "quotable", "original")
+# An unsupported tag is taken at its word, and may be any text.
+_LANGUAGE_CHARACTERS = 16
 
 
-def replace_candidates(
-    session: Session, product: tables.Product, by_review: Mapping[str, tuple[datetime, Sequence[Candidate]]]
-) -> set[tuple[str, str]]:
-    """Set these reviews' candidates, and return each review id and fingerprint that left the pool."""
-    of_reviews = (_Row.product == product.id) & _Row.review_id.in_(by_review)
-    old = {
-        (row.review_id, row.fingerprint)
-        for row in session.execute(select(_Row.review_id, _Row.fingerprint).where(of_reviews))
-    }
-    rows = [
-        {
-            "product": product.id,
-            "review_id": review_id,
-            "fingerprint": candidate.fingerprint,
-            "text": candidate.text,
-            "score": candidate.score,
-            "quotable": candidate.quotable,
-            "vector": candidate.vector.astype(_VECTOR).tobytes(),
-            "written_at": written_at,
-        }
-        for review_id, (written_at, candidates) in by_review.items()
-        for candidate in candidates
-    ]
-    new = {(str(row["review_id"]), str(row["fingerprint"])) for row in rows}
-    # Counting only what changes keeps the cost of a review independent of the pool's size.
-    touched = {fingerprint for _, fingerprint in old | new}
-    before = _count_present(session, product, touched)
-    if old:
-        session.execute(delete(_Row).where(of_reviews))
-    if rows:
-        session.execute(insert(_Row), rows)
-    product.candidates += _count_present(session, product, touched) - before
-    return old - new
+class Entry(NamedTuple):
+    """What a pool is to hold of one review."""
+
+    review: Review
+    link: ProductReview
+    text: ReviewText | None
+    extracted: Extracted | None
+    """`None` for a text that no model has read yet, which is left to the rebuild."""
 
 
-def newest_candidates(session: Session, product: tables.Product, window: int) -> list[Candidate]:
-    query = select(_Row).where(_Row.product == product.id)
-    newest_first = query.order_by(_Row.written_at.desc(), _Row.fingerprint, _Row.review_id)
-    return [
-        Candidate(
-            row.review_id,
-            row.text,
-            row.score,
-            row.quotable,
-            np.frombuffer(row.vector, _VECTOR).astype(np.float32),
+def refill(session: Session, product: Product, entries: Sequence[Entry], extractor: str) -> None:
+    """Replace these reviews' sentences. The caller holds the product's lock."""
+    rows: list[dict[str, Any]] = []
+    for review, link, text, extracted in entries:
+        link.pooled = text and digest(*text)
+        link.extractor = None if text and not extracted else extractor
+        link.language = (
+            extracted.language[:_LANGUAGE_CHARACTERS] if extracted and extracted.has_words else None
         )
-        for row in session.scalars(newest_first.limit(window))
-    ]
+        if text and link.extractor != product.extractor:
+            product.extractor = None
+        pooled = extracted.pooled(review.review_id) if extracted else []
+        rows += [_row_of(sentence, product, review.written_at, n) for n, sentence in enumerate(pooled)]
 
-
-def all_in_pool(session: Session, product: tables.Product, candidates: Sequence[Candidate]) -> bool:
-    wanted = {(candidate.review_id, candidate.fingerprint) for candidate in candidates}
-    present = select(_Row.review_id).where(
-        _Row.product == product.id, tuple_(_Row.review_id, _Row.fingerprint).in_(wanted)
+    of_reviews = (Sentence.product == product.id) & Sentence.review_id.in_(
+        [e.link.review_id for e in entries]
     )
-    return len(session.scalars(present).all()) == len(wanted)
+    old = session.scalars(select(Sentence.fingerprint).where(of_reviews)).all()
+    # Counting only what changes keeps the cost of a review independent of the pool's size.
+    touched = {*old, *(row["fingerprint"] for row in rows)}
+    before = _count_candidates(session, product, touched)
+    if old:
+        session.execute(delete(Sentence).where(of_reviews))
+    if rows:
+        session.execute(insert(Sentence), rows)
+    product.candidates += _count_candidates(session, product, touched) - before
+    product.changes += bool(touched)
 
 
-def _count_present(session: Session, product: tables.Product, fingerprints: Collection[str]) -> int:
+def redate(session: Session, review: Review, links: Iterable[ProductReview]) -> None:
+    products = [link.product for link in links]
+    of_review = Sentence.product.in_(products) & (Sentence.review_id == review.review_id)
+    session.execute(update(Sentence).where(of_review).values(written_at=review.written_at))
+
+
+def read_window(session: Session, product: Product, candidates: int) -> list[PooledSentence]:
+    """In the order of `descgen.reading`, so that the same reviews give the same window."""
+    query = select(Sentence.__table__).where(Sentence.product == product.id)
+    newest_first = query.order_by(Sentence.written_at.desc(), Sentence.review_id.desc(), Sentence.position)
+    with session.execute(newest_first.execution_options(yield_per=500)) as rows:
+        return window(map(_sentence_of, rows), candidates)
+
+
+def all_in_pool(session: Session, product: Product, quotes: Collection[Quote]) -> bool:
+    of_reviews = Sentence.review_id.in_({quote.review_id for quote in quotes})
+    query = select(Sentence.review_id, Sentence.text).where(Sentence.product == product.id, of_reviews)
+    return {Quote(*row) for row in session.execute(query)}.issuperset(quotes)
+
+
+def _row_of(
+    sentence: PooledSentence, product: Product, written_at: datetime | None, position: int
+) -> dict[str, Any]:
+    return {name: getattr(sentence, name) for name in _AS_THEY_ARE} | {
+        "product": product.id,
+        "fingerprint": sentence.fingerprint,
+        "position": position,
+        "vector": sentence.vector.astype(_VECTOR).tobytes(),
+        "written_at": written_at,
+    }
+
+
+def _sentence_of(row: Row[Any]) -> PooledSentence:
+    vector = np.frombuffer(row.vector, _VECTOR).astype(np.float32)
+    return PooledSentence(**{name: getattr(row, name) for name in _AS_THEY_ARE}, vector=vector)
+
+
+def _count_candidates(session: Session, product: Product, fingerprints: Collection[str]) -> int:
     if not fingerprints:
         return 0
-    present = select(_Row.fingerprint).where(_Row.product == product.id, _Row.fingerprint.in_(fingerprints))
+    present = select(Sentence.fingerprint).where(
+        Sentence.product == product.id, Sentence.fingerprint.in_(fingerprints), Sentence.kind == "candidate"
+    )
     return len(session.scalars(present.distinct()).all())

@@ -1,6 +1,6 @@
 """The tables. A change here needs a migration in `migrations/versions/`.
 
-Rows are locked in this order: reviews, products, jobs, imports.
+Rows are locked in this order: styles, reviews, products, jobs, imports.
 """
 
 from datetime import UTC, datetime
@@ -22,6 +22,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
+from descgen.pool import Kind
 from descgen_schemas.decisions import Placement
 from descgen_schemas.suggestions import DraftCause, WithdrawalReason
 
@@ -29,9 +30,12 @@ NO_SHOP = ""
 
 # SQLite numbers rows by itself only in a column of type INTEGER.
 _BIG = BigInteger().with_variant(Integer, "sqlite")
+# Sorts as Python and SQLite do, whatever the database's locale.
+_TEXT_BY_CODE_POINT = Text().with_variant(Text(collation="C"), "postgresql")
 Serial = Annotated[int, mapped_column(_BIG, primary_key=True)]
 ProductRef = Annotated[int, mapped_column(_BIG, ForeignKey("products.id"))]
 Json = dict[str, Any]
+JobKind = Literal["draft", "recheck"]
 
 
 class UtcDateTime(TypeDecorator[datetime]):
@@ -93,9 +97,16 @@ class Product(Table):
     """What the shop shows, as far as we know: the later of its last change and our last update."""
     revision: Mapped[int] = mapped_column(default=0)
 
-    candidates: Mapped[int] = mapped_column(default=0)
+    extractor: Mapped[str | None] = mapped_column(index=True)
+    """The id of the extractor that made the whole pool. Null if no single one did."""
+    candidates: Mapped[int] = mapped_column("candidate_count", default=0)
+    changes: Mapped[int] = mapped_column(default=0)
+    """Counts the changes to the pool and the product data, which are what a claim is checked against."""
+    rechecked_at: Mapped[datetime | None]
     owed: Mapped[DraftCause | None] = mapped_column(default="first")
     """Why a draft is wanted even if the pool has not grown."""
+    unwritten: Mapped[DraftCause | None]
+    """What was owed when the check left nothing of a draft. New product data or style makes it owed again."""
     drafted_candidates: Mapped[int] = mapped_column(default=0)
     drafted_selection: Mapped[list[str]] = mapped_column(default=list)
     import_id: Mapped[str | None]
@@ -132,17 +143,29 @@ class ProductReview(Table):
     """Text, title, rating and language as created; dropped once the review has an edit."""
     version: Mapped[str] = mapped_column(default="")
     pooled: Mapped[str | None]
-    """A digest of the text whose candidates are in the pool."""
+    """A digest of the text whose sentences are in the pool."""
+    extractor: Mapped[str | None]
+    language: Mapped[str | None]
+    """As detected, supported or not. Null while the review has no words to pool."""
 
 
-class Candidate(Table):
-    __tablename__ = "candidates"
-    __table_args__ = (Index(None, "product", "fingerprint"), Index(None, "product", "written_at"))
+class Sentence(Table):
+    """A `PooledSentence`."""
+
+    __tablename__ = "sentences"
+    __table_args__ = (
+        Index(None, "product", "fingerprint"),
+        Index(None, "product", "written_at", "review_id"),
+    )
 
     product: Mapped[ProductRef] = mapped_column(primary_key=True)
-    review_id: Mapped[str] = mapped_column(primary_key=True)
+    review_id: Mapped[str] = mapped_column(_TEXT_BY_CODE_POINT, primary_key=True)
     fingerprint: Mapped[str] = mapped_column(primary_key=True)
+    position: Mapped[int]
     text: Mapped[str]
+    kind: Mapped[Kind]
+    language: Mapped[str]
+    original: Mapped[str]
     score: Mapped[float]
     quotable: Mapped[float]
     vector: Mapped[bytes]
@@ -154,6 +177,7 @@ class Job(Table):
     __tablename__ = "jobs"
 
     product: Mapped[ProductRef] = mapped_column(primary_key=True, autoincrement=False)
+    kind: Mapped[JobKind] = mapped_column(primary_key=True)
     due_at: Mapped[datetime] = mapped_column(index=True)
     """While the job is leased, when the lease ends."""
     waiting_since: Mapped[datetime]
@@ -184,7 +208,10 @@ class Suggestion(Table):
     text: Mapped[str | None]
     """Null once a review behind it is erased, unless the seller approved this wording."""
     claims: Mapped[list[Json]]
+    """A claim that fails a re-check gets its new verdict here, and keeps it."""
     withheld: Mapped[list[Json]]
+    checked_changes: Mapped[int]
+    """The product's `changes` when the evidence of the last check was read."""
     language: Mapped[str]
     writer: Mapped[str]
     generative: Mapped[bool]
@@ -196,15 +223,17 @@ class Suggestion(Table):
 
 
 class Source(Table):
-    """A selected sentence that a suggestion was written from."""
+    """A sentence that a suggestion was written from, or that it quotes."""
 
     __tablename__ = "sources"
 
     suggestion: Mapped[int] = mapped_column(_BIG, ForeignKey("suggestions.id"), primary_key=True)
+    review_id: Mapped[str] = mapped_column(primary_key=True, index=True)
     fingerprint: Mapped[str] = mapped_column(primary_key=True)
-    review_id: Mapped[str] = mapped_column(index=True)
+    selected: Mapped[bool]
+    """Whether the writer saw it."""
     cited: Mapped[bool]
-    """Whether a claim gives it as evidence."""
+    """Whether a claim of the text rests on it."""
 
 
 class Revision(Table):
@@ -220,6 +249,16 @@ class Revision(Table):
     cause: Mapped[Literal["approved", "reverted"]]
     actor: Mapped[str]
     decided_at: Mapped[datetime]
+
+
+class SellerStyle(Table):
+    __tablename__ = "styles"
+
+    shop: Mapped[str] = mapped_column(primary_key=True)
+    seller_id: Mapped[str] = mapped_column(primary_key=True)
+    chosen: Mapped[Json] = mapped_column(default=dict)
+    """The fields of a `Style` that the seller set. The others follow the settings."""
+    versions: Mapped[Json] = mapped_column(default=dict)
 
 
 class HandledDecision(Table):

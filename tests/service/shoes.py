@@ -1,0 +1,25 @@
+"""Reviews of a shoe whose size comes to be disputed."""
+
+FITS = "The shoe is true to size."
+GRIPS = "The sole grips well on wet rock."
+BREATHES = "The upper is breathable."
+PRAISE = [
+    "The shoe fits true to size.",
+    "These are true to size and comfortable.",
+    "The sole grips well on wet rock.",
+    "The mesh upper is light and breathable.",
+]
+DISSENT = [
+    "The quokka edition runs small.",
+    "They run a full size too small.",
+    "Not true to size, way too tight.",
+    "This shoe runs very small, so order a size up.",
+]
+
+
+def suggest(platform, **product):
+    return platform.suggestion_for(PRAISE, title="Trail Shoe", **product)
+
+
+def dispute(platform):
+    platform.add_reviews(DISSENT, first=10)

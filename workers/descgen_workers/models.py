@@ -1,0 +1,60 @@
+"""A process's models: all downloaded at its start, the English ones loaded, the others when first needed."""
+
+import threading
+from collections.abc import Sequence
+from functools import cached_property
+
+from descgen.check import Checker
+from descgen.check.entail import load_entailment
+from descgen.check.product_data import ProductData
+from descgen.classify import load_classifier
+from descgen.embed import load_encoder
+from descgen.extract import Extracted, Extractor, ReviewText, extractor_id
+from descgen.languages import ENGLISH, Language
+from descgen.methods import models_of
+from descgen.models import folder_of
+from descgen.pool import PooledSentence
+from descgen.settings import Settings
+from descgen.write import Writer, load_writer
+
+# Loading sets global state in torch, so one thread at a time does what may load a model.
+_LOADING = threading.Lock()
+
+
+class Models:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    @cached_property
+    def extractor_id(self) -> str:
+        return extractor_id(self._settings)
+
+    @cached_property
+    def writer(self) -> Writer:
+        with _LOADING:
+            return load_writer(self._settings)
+
+    def start(self, checking: bool) -> None:
+        """So that no batch or job waits for a download, and a model that is missing shows at once."""
+        _ = self.extractor_id
+        for model in models_of("default", self._settings, checking=checking):
+            folder_of(model)
+        self.load_classifier(ENGLISH)
+        with _LOADING:
+            load_encoder(self._settings.encoder_for(ENGLISH.code))
+            if checking:
+                load_entailment("en", self._settings)
+
+    def load_classifier(self, language: Language) -> None:
+        with _LOADING:
+            load_classifier(language.code, self._settings)
+
+    def extract(self, texts: Sequence[ReviewText]) -> dict[ReviewText, Extracted]:
+        if not texts:
+            return {}
+        with _LOADING:
+            return dict(zip(texts, Extractor(self._settings).extract(texts), strict=True))
+
+    def checker(self, product: ProductData, pool: Sequence[PooledSentence], language: Language) -> Checker:
+        with _LOADING:
+            return Checker(product, pool, language, self._settings)

@@ -1,0 +1,103 @@
+"""A re-check: the claims of the pending and the live text against today's evidence, with no LLM."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+
+from descgen.check import Checker
+from descgen.check.claims import Claim
+from descgen.check.product_data import ProductData
+from descgen.languages import LANGUAGES
+from descgen.pool import PooledSentence
+from descgen_schemas import ClaimsFailed
+from descgen_workers.bus.messages import Outgoing
+from descgen_workers.roles import jobs
+from descgen_workers.roles.products import product_data
+from descgen_workers.roles.suggestions import (
+    Standing,
+    pending_text,
+    record_sources,
+    texts_to_recheck,
+    withdraw_pending,
+)
+from descgen_workers.rules.claims import as_stored, claims_in, has_failed, quotes_of
+from descgen_workers.service import Service, Transaction
+from descgen_workers.store.pools import all_in_pool, read_window
+from descgen_workers.store.tables import Product
+
+Verdicts = Mapping[Claim, Claim]
+"""From a claim as it is stored to what it is now."""
+
+
+@dataclass(frozen=True)
+class Case:
+    data: ProductData
+    pool: list[PooledSentence]
+    changes: int
+    languages: dict[Claim, str]
+    """The claims to check."""
+
+
+def read_case(tx: Transaction, claimed: jobs.Claimed) -> Case:
+    product = tx.session.get_one(Product, claimed.product)
+    texts = texts_to_recheck(tx, product) if product.extractor == claimed.extractor else []
+    # A failed claim stays so. One near the line would otherwise fail again and again, each time with news.
+    languages = {c: text.suggestion.language for text in texts for c in text.claims if not has_failed(c)}
+    pool = read_window(tx.session, product, tx.settings.window) if languages else []
+    return Case(product_data(product), pool, product.changes, languages)
+
+
+def judge(service: Service, case: Case) -> Verdicts:
+    checker_for = cache(lambda language: service.models.checker(case.data, case.pool, LANGUAGES[language]))
+    with service.metrics.recheck_seconds.time():
+        return {claim: _verdict(claim, checker_for(language)) for claim, language in case.languages.items()}
+
+
+def finish(tx: Transaction, claimed: jobs.Claimed, case: Case, verdicts: Verdicts) -> list[Outgoing]:
+    """Close the job. What changed while it ran leaves the texts behind `changes`, and so brings the next."""
+    if not (product := jobs.close(tx, claimed)):
+        return []
+    product.rechecked_at = tx.now
+    outgoing: list[Outgoing] = []
+    if product.extractor == claimed.extractor and product_data(product) == case.data:
+        for text in texts_to_recheck(tx, product):
+            outgoing += _settle(tx, product, text, verdicts, case.changes)
+    # A sound pending suggestion is already the successor, and withdrawn evidence the nearer cause of one.
+    if outgoing and not pending_text(tx, product) and product.owed != "evidence_withdrawn":
+        product.owed = "claim_failed"
+    jobs.schedule(tx, product)
+    return outgoing
+
+
+def _verdict(claim: Claim, checker: Checker) -> Claim:
+    if claim.verdict == "unchecked" and (reason := checker.forbidden(claim.text)):
+        return Claim(claim.text, "forbidden", reason=reason)
+    now = checker.recheck(claim)
+    # A claim that still holds keeps the quotes that the seller was shown.
+    return claim if now.verdict == claim.verdict else now
+
+
+def _settle(
+    tx: Transaction, product: Product, text: Standing, verdicts: Verdicts, changes: int
+) -> list[Outgoing]:
+    suggestion, open_claims = text.suggestion, [claim for claim in text.claims if not has_failed(claim)]
+    if not all(claim in verdicts for claim in open_claims):
+        return []  # the text is newer than the case, or an erasure has changed it
+    changed = {claim: verdicts[claim] for claim in open_claims if verdicts[claim] != claim}
+    if not all_in_pool(tx.session, product, quotes_of(changed.values())):
+        return []
+    suggestion.checked_changes = max(changes, suggestion.checked_changes)
+    if changed:
+        suggestion.claims = as_stored(changed.get(claim, claim) for claim in claims_in(suggestion.claims))
+        record_sources(tx, suggestion)
+    if not (failed := [claim for claim in changed.values() if has_failed(claim)]):
+        return []
+    told = ClaimsFailed(
+        shop=product.shop,
+        product_id=product.product_id,
+        seller_id=product.owner(tx.settings.default_seller),
+        suggestion_id=suggestion.suggestion_id,
+        claims=as_stored(failed),
+        revision=text.revision,
+    )
+    return [told] if text.revision else [told, *withdraw_pending(tx, product, "claim_failed")]
