@@ -11,7 +11,7 @@ from descgen.classify import Classifier
 from descgen.embed import Encoder
 from descgen.errors import BadDraftError
 from descgen.languages import detect
-from descgen.repair import pastes_title, standing_alone, without_title
+from descgen.repair import noun_for, pastes_title, standing_alone, without_title
 from descgen.split import stems_of, words_of
 from descgen.style import Layout
 from descgen.write import Writer
@@ -20,7 +20,7 @@ from descgen.write.form import sentences_of, within_limit
 
 _LEAST_RELATED = 0.4
 # A writer can try again, so its claims are held to more than a description that is merely checked.
-_DRAFT_CHANCE = 0.75
+_DRAFT_CHANCE = 0.7
 _SPECIFIC_SCORE = 0.35
 _COMPLAINT = 0.5
 _MOST_REPAIRS = 2
@@ -59,6 +59,8 @@ def unchecked_draft(sentences: list[str]) -> Draft:
 
 def checked_draft(sentences: Sequence[str], brief: Brief, checker: Checker, classifier: Classifier) -> Draft:
     product, language, style = checker.product, brief.language, brief.style
+    noun = noun_for(product, language, " ".join(sentences))
+    plural = language.grammar.plural_subject.match(" ".join(sentences))
     kept: list[Claim] = []
     withheld: list[Claim] = []
 
@@ -66,33 +68,39 @@ def checked_draft(sentences: Sequence[str], brief: Brief, checker: Checker, clas
         [verdict] = classifier.classify([sentence])
         faults = {
             "banned_word": has_banned_word(sentence, style.banned_words),
-            "title": pastes_title(sentence, product, language),
+            "title": pastes_title(sentence, product, noun),
         }
         if reason := checker.forbidden(sentence) or next(filter(faults.get, faults), None):
             return Claim(sentence, "forbidden", reason=reason)
+        if verdict.score < _SPECIFIC_SCORE and verdict.objection == "subjective":
+            return Claim(sentence, "forbidden", reason="empty_praise")
         claim = checker.weigh(sentence, _DRAFT_CHANCE)
         if claim.verdict == "supported" and verdict.complaint >= _COMPLAINT:
             return Claim(sentence, "forbidden", reason="complaint")
         if claim.verdict == "supported" and verdict.score < _SPECIFIC_SCORE:
-            return Claim(sentence, "forbidden", reason="empty_praise")
+            return Claim(sentence, "forbidden", reason="unfit")
         return claim
+
+    def fits(claim: Claim) -> bool:
+        return len(Draft((*kept, claim), layout=style.layout).text.split()) <= style.max_words
 
     follows_on = False
     for written in sentences:
-        sentence: str | None = _without_flourish(without_title(written, product, language), brief)
+        sentence: str | None = _without_flourish(without_title(written, product, noun, language), brief)
         if sentence and (not follows_on or style.layout == "bullets"):
-            sentence = standing_alone(sentence, product, language, first=not kept)
+            sentence = language.grammar.plural_pronoun.sub(plural[0], sentence) if plural else sentence
+            sentence = standing_alone(sentence, noun, language, first=not kept)
         follows_on = False
         if not sentence or _adds_nothing(sentence, kept, brief):
+            continue
+        if len(kept) == style.target_sentences or not fits(Claim(sentence, "unchecked")):
             continue
         claim = judged(sentence)
         if claim.verdict != "supported":
             withheld.append(claim)
             shorter = (judged(head) for head, _ in cut_before_tails(sentence, language)[:_MOST_REPAIRS])
             claim = next((repaired for repaired in shorter if repaired.verdict == "supported"), claim)
-        if claim.verdict != "supported" or _adds_nothing(claim.text, kept, brief):
-            continue
-        if len(Draft((*kept, claim), layout=style.layout).text.split()) <= style.max_words:
+        if claim.verdict == "supported" and not _adds_nothing(claim.text, kept, brief):
             kept.append(claim)
             follows_on = claim.text == sentence
     return Draft(tuple(kept), tuple(withheld), style.layout)

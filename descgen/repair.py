@@ -11,23 +11,19 @@ from descgen.split import capitalised, words_of
 _PASTED_WORDS = 4
 
 
-def noun_for(product: ProductData, language: Language) -> str:
-    """A plain word for the product. A category is often none ("electronics"), unless the title has it too."""
-    title, category = words_of(product.title or ""), words_of(product.category or "")
+def noun_for(product: ProductData, language: Language, written: str = "") -> str:
+    """A plain word for the product: its category, if the title or the writer calls it so."""
+    title, category = words_of(product.title or ""), " ".join(words_of(product.category or ""))
     if language.grammar.noun_first and title and title[0].isalpha():
         return title[0]
-    spellings = [
-        " ".join(category),
-        " ".join(category).removesuffix("s"),
-        " ".join(category).removesuffix("es"),
-    ]
-    found = (noun for noun in spellings if noun and f" {noun} " in f" {' '.join(title)} ")
-    return next(found, language.grammar.product_noun)
+    said = f" {' '.join([*title, *words_of(written)])} "
+    singulars = [category.removesuffix("s"), category.removesuffix("es")]
+    return next((noun for noun in singulars if noun and f" {noun} " in said), language.grammar.product_noun)
 
 
-def without_title(sentence: str, product: ProductData, language: Language) -> str:
+def without_title(sentence: str, product: ProductData, noun: str, language: Language) -> str:
     """The page shows the title already. "The Acme Turbo 2000 Kettle boils" becomes "The kettle boils"."""
-    title, noun = words_of(product.title or ""), noun_for(product, language)
+    title = words_of(product.title or "")
     words = list(re.finditer(r"\w+", sentence))
     run = SequenceMatcher(None, [w[0].casefold() for w in words], title, autojunk=False).find_longest_match()
     if run.size < max(min(len(title), _PASTED_WORDS), len(noun.split()) + 1, 2):
@@ -43,18 +39,24 @@ def without_title(sentence: str, product: ProductData, language: Language) -> st
         if language.grammar.noun_first and not opening:
             return capitalised(sentence[verb.start() :])
         return f"{opening[0] if opening else 'This '}{plain} {sentence[verb.start() :]}"
-    if run.size < len(title) or not language.grammar.determiner.search(sentence[:start]):
+    # In "a natural vanilla taste", the title's words are no name.
+    ends_the_phrase = not re.match(r" \w", sentence[end:]) or (verb and verb.start() == end + 1)
+    if (
+        run.size < len(title)
+        or not ends_the_phrase
+        or not language.grammar.determiner.search(sentence[:start])
+    ):
         return sentence
     return sentence[:start] + noun + sentence[end:].lstrip("®™!")
 
 
-def pastes_title(sentence: str, product: ProductData, language: Language) -> bool:
+def pastes_title(sentence: str, product: ProductData, noun: str) -> bool:
     title = words_of(product.title or "")
-    is_just_a_noun = len(title) <= max(len(noun_for(product, language).split()), 2)
+    is_just_a_noun = len(title) <= max(len(noun.split()), 2)
     return not is_just_a_noun and f" {' '.join(title)} " in f" {' '.join(words_of(sentence))} "
 
 
-def standing_alone(sentence: str, product: ProductData, language: Language, *, first: bool) -> str | None:
+def standing_alone(sentence: str, noun: str, language: Language, *, first: bool) -> str | None:
     """For a sentence whose predecessor is gone, or never was. `None` if it means nothing without that one."""
     grammar = language.grammar
     sentence = capitalised(grammar.connective.sub("", sentence))
@@ -62,7 +64,5 @@ def standing_alone(sentence: str, product: ProductData, language: Language, *, f
         return None
     pronoun, _, rest = sentence.partition(" ")
     if first and pronoun in grammar.pronouns:
-        return capitalised(
-            f"{grammar.pronouns[pronoun].format(noun=noun_for(product, language))} {rest}".strip()
-        )
+        return capitalised(f"{grammar.pronouns[pronoun].format(noun=noun)} {rest}".strip())
     return sentence

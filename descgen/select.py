@@ -11,12 +11,13 @@ from descgen.pool import PooledSentence
 SELECTION_SIZE = 20
 MAX_SIMILARITY = 0.73
 # Between vectors from which the pool's common topic, the product itself, is taken out.
-_SAME_ASPECT = 0.42
+SAME_ASPECT = 0.42
 _CLOSE_TO_AN_ASPECT = 0.3
-_TOPIC_REMOVED = 0.8
+TOPIC_REMOVED = 0.8
 # Only the most specific sentences can head an aspect, which keeps time and memory linear in the pool.
 _MOST_HEADS = 400
 _BEST_WORDS = (6, 22)
+_ENOUGH_AGREED = 10
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def aspects(
         return []
     vectors = _without_topic(np.stack([sentence.vector for sentence in sentences]))
     closeness = vectors[heads] @ vectors.T
-    near, among_heads = closeness >= _SAME_ASPECT, closeness[:, heads]
+    near, among_heads = closeness >= SAME_ASPECT, closeness[:, heads]
     reviews = np.unique([sentence.original for sentence in sentences], return_inverse=True)[1]
     kinds = np.array([sentence.kind for sentence in sentences])
     complaints = (near & (kinds == "complaint")).sum(axis=1)
@@ -75,7 +76,10 @@ def select(
     pool: Iterable[PooledSentence], allowed: Callable[[PooledSentence], bool] = lambda _: True
 ) -> list[PooledSentence]:
     """Each aspect's best sentence. Where aspects are few, their next best fill the selection."""
-    groups = [aspect.sentences for aspect in aspects(pool, allowed)]
+    found = aspects(pool, allowed)
+    # Where buyers agree on enough, a lone remark is more often odd than useful.
+    agreed = [aspect for aspect in found if aspect.reviews > max(1, aspect.complaints)]
+    groups = [aspect.sentences for aspect in (agreed if len(agreed) >= _ENOUGH_AGREED else found)]
     selection: list[PooledSentence] = []
     for rank in range(max(map(len, groups), default=0)):
         for candidate in (group[rank] for group in groups if rank < len(group)):
@@ -87,6 +91,6 @@ def select(
 
 
 def _without_topic(vectors: Vectors) -> Vectors:
-    vectors -= _TOPIC_REMOVED * vectors.mean(axis=0)
+    vectors -= TOPIC_REMOVED * vectors.mean(axis=0)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     return vectors

@@ -52,6 +52,7 @@ def brief_for(checker: Checker, style: Style, variation: int = 0) -> Brief:
             has_banned_word(text, style.banned_words)
             or broken_rule(text, language, product.title, but=("personal", "sales_pitch"))
             or regulated_in(text, language) - checker.vouched_terms
+            or checker.names_another(text, language)
         )
 
     selection = select(checker.pool, allowed)

@@ -10,9 +10,9 @@ Layout = Literal["paragraph", "bullets"]
 
 # The sentences and words that are asked for, and the words that are allowed.
 _LENGTHS: dict[Length, tuple[int, int, int]] = {
-    "short": (4, 40, 50),
-    "medium": (8, 85, 110),
-    "long": (11, 120, 150),
+    "short": (5, 45, 50),
+    "medium": (10, 95, 110),
+    "long": (14, 135, 150),
 }
 
 

@@ -16,9 +16,9 @@ from descgen.languages import Language
 from descgen.languages.language import unaccented
 from descgen.pool import PooledSentence, in_one_space
 from descgen.settings import Settings
-from descgen.split import words_of
+from descgen.split import capitalised, words_of
 
-SUPPORTED_CHANCE = 0.6
+SUPPORTED_CHANCE = 0.5
 # Lower, so that a claim near the line is not withdrawn over a change that says nothing of it.
 _STILL_SUPPORTED_CHANCE = 0.2
 QUOTES_PER_SIDE = 4
@@ -47,20 +47,19 @@ class Checker:
         """The listing rule that the sentence breaks, if any."""
         if reason := broken_rule(sentence, self.language, self.product.title):
             return reason
+        return "name" if self.names_another(sentence, self.language) else None
+
+    def names_another(self, sentence: str, language: Language) -> bool:
         # What a product works with has to be named, and is held to the rule for hard facts.
-        if self.language.facts.compatibility.search(sentence):
-            return None
-        return (
-            "name"
-            if foreign_names(sentence, self.language, self._own_words, self._names_in_reviews)
-            else None
-        )
+        if language.facts.compatibility.search(sentence):
+            return False
+        return bool(foreign_names(sentence, language, self._own_words, self._names_in_reviews))
 
     def weigh(self, sentence: str, least_chance: float = SUPPORTED_CHANCE) -> Claim:
         """The verdict of the evidence alone, listing rules aside."""
         if len(sentence) > MAX_CLAIM_CHARACTERS:  # the model would not read it to its end
             return Claim(sentence, "unsupported", reason="too_long")
-        found = self._evidence.find(sentence)
+        found = self._evidence.find(capitalised(self.language.grammar.connective.sub("", sentence)))
         if lines := contradicting_lines(found, self._evidence, self._entailment):
             return Claim(
                 sentence, "unsupported", reason="product_data", product_data=tuple(lines[:QUOTES_PER_SIDE])

@@ -5,13 +5,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from descgen.check.entail import Entailment
+from descgen.check.entail import Entailment, Stance
 from descgen.embed import Vectors
 from descgen.pool import PooledSentence, count_reviews
 from descgen.settings import Settings
 
-_ON_TOPIC = 0.27
-_SURE = 0.6
+_ON_TOPIC = 0.2
+_SURE_OF_SUPPORT = 0.5
+# By relevance. The model leans to reading any complaint as a dispute, so a remote one has to be plain.
+_SURE_OF_DISPUTE = ((0.3, 0.55), (0.9, 0.7))
+_SURE_WITHOUT_COMPLAINT = 0.8
 # How many are read of each of the two lists, complaints and the rest. A closer look follows while it matters.
 _LOOKS = (8, 20, 50)
 _DEEPEST = 200
@@ -45,20 +48,23 @@ def tally(
     ranked = [i for i in np.argsort(-relevance, kind="stable").tolist() if relevance[i] >= _ON_TOPIC]
     complaints = [index for index in ranked if pool[index].kind == "complaint"][:_DEEPEST]
     others = [index for index in ranked if pool[index].kind != "complaint"][:_DEEPEST]
-    sides: dict[str, int] = {}
+    stances: dict[str, Stance] = {}
+
+    def side(index: int) -> int:
+        stance, sentence = stances[pool[index].text], pool[index]
+        least = float(np.interp(relevance[index], *_SURE_OF_DISPUTE))
+        least = max(least, _SURE_WITHOUT_COMPLAINT * (sentence.kind != "complaint"))
+        return (stance.supports >= _SURE_OF_SUPPORT) - (stance.disputes >= least)
 
     def look(size: int) -> Tally:
         weights = sample(complaints, size) | sample(others, size)
-        unread = list(dict.fromkeys(pool[i].text for i in weights if pool[i].text not in sides))
-        for text, stance in zip(unread, entailment.stances([(t, statement) for t in unread]), strict=True):
-            sides[text] = (stance.supports >= _SURE) - (stance.disputes >= _SURE)
-        read = [(pool[index], weights[index]) for index in ranked if index in weights]
+        unread = list(dict.fromkeys(pool[i].text for i in weights if pool[i].text not in stances))
+        stances.update(zip(unread, entailment.stances([(text, statement) for text in unread]), strict=True))
+        read = [(pool[index], weights[index], side(index)) for index in ranked if index in weights]
         # A review counts once, and as a dissenter if it says both.
-        against = {s.original: weight for s, weight in reversed(read) if sides[s.text] < 0}
-        backing = {
-            s.original: w for s, w in reversed(read) if sides[s.text] > 0 and s.original not in against
-        }
-        supporting, disputing = ([s for s, _ in read if sides[s.text] == side] for side in (1, -1))
+        against = {s.original: weight for s, weight, taken in reversed(read) if taken < 0}
+        backing = {s.original: w for s, w, taken in reversed(read) if taken > 0 and s.original not in against}
+        supporting, disputing = ([s for s, _, taken in read if taken == wanted] for wanted in (1, -1))
         return Tally(supporting, disputing, sum(backing.values()), sum(against.values()))
 
     if not (counted := look(_LOOKS[0])).disputing:

@@ -6,6 +6,7 @@ from functools import cache
 
 from descgen.languages import LANGUAGES, Language
 from descgen.languages.language import unaccented
+from descgen.split import stems_of
 
 _SYMBOLS = {
     **{symbol: symbol for symbol in ("W", "V", "ml", "l", "kg", "g", "mg", "cm", "mm", "m", "oz", "ft", "%")},
@@ -94,6 +95,18 @@ def materials_in(text: str, language: Language) -> frozenset[str]:
         for match in rule.finditer(text)
         if not _LIKENESS.match(text, match.end())
         and not _DENIAL.search(text, max(0, match.start() - 30), match.start())
+    )
+
+
+def says_made_of(review: str, material: str, subject: str, language: Language) -> bool:
+    """Whether it gives the material to something that `subject` names: "metal loops" are no "metal laces"."""
+    if material not in materials_in(review, language):
+        return False
+    facts, named = language.facts, set(stems_of(subject, language))
+    pattern = facts.made_thing.format(material=facts.materials[material].pattern)
+    things = [match["thing"] for match in re.finditer(pattern, review, re.IGNORECASE)]
+    return not things or any(
+        facts.the_whole.fullmatch(t) or named.issuperset(stems_of(t, language)) for t in things
     )
 
 

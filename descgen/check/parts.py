@@ -7,6 +7,7 @@ from descgen.split import capitalised, stems_of
 
 MAX_PARTS = 6
 _SUBJECT_WORDS = 7
+_ITEM_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,8 @@ def parts_of(sentence: str, language: Language) -> list[Part]:
     ]
     if len(pieces) < 2:
         return [Part(sentence, sentence)]
-    parts, subject, verb = [], grammar.subject, ""
+    parts: list[Part] = []
+    subject, verb = grammar.subject, ""
     for piece in pieces:
         found = grammar.verb.search(piece)
         before = piece[: found.start()].strip() if found else ""
@@ -36,6 +38,10 @@ def parts_of(sentence: str, language: Language) -> list[Part]:
             verb, statement = found[0], piece
         elif grammar.shared_verb.fullmatch(verb) and not grammar.flourish.match(piece):
             statement = f"{subject} {verb} {piece}"
+        elif verb and not grammar.own_subject.match(piece) and len(piece.split()) <= _ITEM_WORDS:
+            # An item of a list, which means nothing alone: "goes with boots and sandals".
+            last = parts.pop()
+            piece, statement = f"{last.words}, {piece}", f"{last.statement.rstrip('.')}, {piece}"
         else:
             verb, statement = "", piece
         parts.append(Part(piece, f"{capitalised(statement)}."))
@@ -43,7 +49,8 @@ def parts_of(sentence: str, language: Language) -> list[Part]:
 
 
 def _pieces(text: str, language: Language) -> list[str]:
-    grammar, pieces, start = language.grammar, [], 0
+    pieces: list[str] = []
+    grammar, start = language.grammar, 0
     for joint in grammar.joint.finditer(text):
         piece, rest = text[start : joint.start()], text[joint.end() :]
         starts_anew = (

@@ -15,6 +15,8 @@ REVIEWS_FOR_A_HARD_FACT = 2
 _CONTRADICTED = 0.85
 _LINES_PER_PART = 2
 _ON_THE_POINT = 0.3
+# Low, since a part that is cut out clumsily fails for no fault of the claim.
+_PARTS_WEIGHT = 0.15
 
 
 @dataclass(frozen=True)
@@ -42,10 +44,7 @@ def entailed(found: Found, evidence: Evidence, entailment: Entailment) -> Suppor
     chance, *of_parts = (
         stance.supports for stance in entailment.stances([(whole.text, found.sentence), *pairs])
     )
-    return Support(chance ** (1 - PARTS_WEIGHT) * min(of_parts, default=chance) ** PARTS_WEIGHT, whole)
-
-
-PARTS_WEIGHT = 0.3
+    return Support(chance ** (1 - _PARTS_WEIGHT) * min(of_parts, default=chance) ** _PARTS_WEIGHT, whole)
 
 
 def contradicting_lines(found: Found, evidence: Evidence, entailment: Entailment) -> list[str]:
@@ -103,7 +102,10 @@ def hard_facts(found: Found, evidence: Evidence, entailment: Entailment) -> Hard
                 [s for s in near if quantity.stated_in(exact.quantities_in(s.text))],
             )
         for material in exact.materials_in(part.words, language):
-            by_reviews = [s for s in near if material in exact.materials_in(s.text, LANGUAGES[s.language])]
+            subject = f"{evidence.name} {part.statement}"
+            by_reviews = [
+                s for s in near if exact.says_made_of(s.text, material, subject, LANGUAGES[s.language])
+            ]
             require(
                 "material", index, [line for line in vouching if material in _materials(line)], by_reviews
             )

@@ -9,11 +9,7 @@ from descgen.check.parts import parts_of
 from descgen.embed import Encoder, Vectors
 from descgen.languages import ENGLISH
 from descgen.pool import PooledSentence
-from descgen.select import aspects
-
-# The values by which the selection puts a sentence into an aspect.
-_SAME_ASPECT = 0.42
-_TOPIC_REMOVED = 0.8
+from descgen.select import SAME_ASPECT, TOPIC_REMOVED, aspects
 
 
 @dataclass(frozen=True)
@@ -36,7 +32,7 @@ def coverage(texts: Sequence[Sequence[str]], discussed: Aspects, encoder: Encode
         return [None] * len(texts)
 
     def without_topic(sentences: Sequence[str]) -> Vectors:
-        vectors = encoder.encode(sentences) - _TOPIC_REMOVED * np.array(discussed.topic, np.float32)
+        vectors = encoder.encode(sentences) - TOPIC_REMOVED * np.array(discussed.topic, np.float32)
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.float32)
 
     heads = without_topic(discussed.heads)
@@ -45,5 +41,5 @@ def coverage(texts: Sequence[Sequence[str]], discussed: Aspects, encoder: Encode
         # A sentence that lists three features is near none of them, so its parts count too.
         parts = [part.statement for sentence in sentences for part in parts_of(sentence, ENGLISH)]
         closeness = heads @ without_topic(list(dict.fromkeys([*sentences, *parts]))).T
-        shares.append(float((closeness.max(axis=1) >= _SAME_ASPECT).mean()))
+        shares.append(float((closeness.max(axis=1) >= SAME_ASPECT).mean()))
     return shares

@@ -11,6 +11,7 @@ from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTok
 from descgen.errors import InputError
 from descgen.evaluate.identity import code_id, model_id
 from descgen.evaluate.workspace import Workspace
+from descgen.languages import LANGUAGES
 from descgen.models import folder_of, has_bfloat16_units, loading
 from descgen.tuned import batches_by_length
 
@@ -28,7 +29,8 @@ class Judge:
 
     def __init__(self, model: str, workspace: Workspace) -> None:
         self.name, self._workspace, self._folder = model, workspace, folder_of(model)
-        if self._folder.resolve() == folder_of(workspace.settings.entailment_model).resolve():
+        checkers = map(workspace.settings.entailment_model_for, LANGUAGES)
+        if self._folder.resolve() in {folder_of(checker).resolve() for checker in checkers}:
             raise InputError(f"the checker uses {model}, so it cannot be the judge")
         with loading(model):
             labels = AutoConfig.from_pretrained(self._folder).id2label or {}

@@ -66,6 +66,9 @@ class Grammar:
     """How a sentence starts that means nothing without the one before."""
     pronouns: Mapping[str, str]
     """Opening pronouns, and what stands for each when nothing came before. `{noun}` names the product."""
+    plural_subject: Rule
+    """How a text opens that speaks of its product in the plural: "These jeans are"."""
+    plural_pronoun: Rule
     determiner: Rule
     product_noun: str
     noun_first: bool
@@ -82,6 +85,10 @@ class Facts:
     units: Mapping[str, str]
     """Patterns, beside the symbols that all languages use."""
     materials: Mapping[str, Rule]
+    made_thing: str
+    """A pattern around `{material}`, whose group `thing` is the noun that the material qualifies."""
+    the_whole: Rule
+    """Nouns that stand for the product itself after a material."""
     material_attribute: Rule
     compatibility: Rule
     regulated: Mapping[str, Rule]

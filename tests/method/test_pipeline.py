@@ -12,15 +12,33 @@ def reviews_of(product_id, texts, **more):
 
 def test_the_public_names_are_these():
     assert descgen.__all__ == [
-        *("Claim", "DescgenError", "Description", "InputError", "ModelError", "Product", "Quote", "Review"),
-        *("ScoredSentence", "Settings", "describe", "read_products", "read_reviews", "sentences"),
+        *(
+            "CheckedDescription",
+            "Claim",
+            "DescgenError",
+            "Description",
+            "InputError",
+            "ModelError",
+            "Product",
+            "Quote",
+            "Review",
+        ),
+        *(
+            "ScoredSentence",
+            "Settings",
+            "check_descriptions",
+            "describe",
+            "read_products",
+            "read_reviews",
+            "sentences",
+        ),
     ]
 
 
 def test_every_product_gets_a_result(endpoint, facts):
     endpoint.replies = [
         completion(),
-        completion("Its handle is sturdy, so order yours today!"),
+        completion("Order this sturdy handle for only $5!"),
         completion("I cannot help with that."),
     ]
     products = [
@@ -71,3 +89,19 @@ def test_the_published_method_sends_the_published_prompt(endpoint, facts):
     assert (result.status, result.text) == ("suggested", GOOD_TEXT)
     assert prompt.count('\n- "The ') == prompt.count("\n- ") == 20
     assert "objective and informative description of this product in 75 words" in prompt
+
+
+def test_the_text_is_in_the_products_language_else_the_shops_else_its_reviews(endpoint, facts):
+    text = "A tela é resistente."
+    endpoint.replies = [completion(text)]
+    reviews = reviews_of("p", facts[:20], product_title="Kettle")
+
+    def described(product_language, **settings):
+        products = [Product(product_id="p", language=product_language)]
+        [result] = descgen.describe(reviews, products, settings=Settings(**endpoint.settings, **settings))
+        return result.language, result.text
+
+    assert described("pt-BR", language="en") == described(None, language="pt") == ("pt", text)
+    assert "em português" in endpoint.requests[0]["messages"][0]["content"]
+    assert described(None) == ("en", None)
+    assert described("sv") == ("sv", None)

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests.conftest import EXAMPLE_PRODUCTS, EXAMPLE_REVIEWS
-from tests.endpoint import GOOD_TEXT, completion
+from tests.endpoint import completion
 from tests.servers import eventually
 
 EXAMPLES = (EXAMPLE_REVIEWS, "--products", EXAMPLE_PRODUCTS)
@@ -14,10 +14,35 @@ EXAMPLES = (EXAMPLE_REVIEWS, "--products", EXAMPLE_PRODUCTS)
 
 def test_describe_prints_a_line_for_each_chosen_product(shell):
     kettle, lamp = shell.rows("describe", *EXAMPLES, "--product", "kettle", "--product", "lamp")
-    assert (kettle["status"], kettle["language"], kettle["withheld"]) == ("suggested", "en", [])
+    assert (kettle["status"], kettle["language"]) == ("suggested", "en")
+    assert {claim["verdict"] for claim in kettle["claims"]} == {"supported"}
     assert kettle["claims"][0].keys() >= {"text", "verdict", "evidence", "against"}
     assert kettle["claims"][0]["evidence"][0].keys() == {"review_id", "text"}
     assert (lamp["status"], lamp["text"], lamp["claims"]) == ("waiting", None, [])
+
+
+def test_check_gives_each_sentence_a_verdict_and_reports_other_languages(shell):
+    (shell.folder / "r.csv").write_text(
+        "product_id,text\np,The lid locks tightly.\np,Der Deckel ist sehr stabil.\n"
+    )
+    (shell.folder / "p.csv").write_text(
+        "product_id,title,description\np,Jar,The lid locks. It glows. Buy now!\n"
+    )
+    done = shell.run("check", "r.csv", "--products", "p.csv", "--format", "csv")
+    rows = list(csv.DictReader(io.StringIO(done.stdout)))
+    assert [row["verdict"] for row in rows] == ["supported", "unsupported", "forbidden"]
+    assert "The lid locks tightly." in rows[0]["evidence"]
+    assert "language: 1 de." in done.stderr
+
+
+def test_train_writes_a_classifier_and_says_how_it_compares(shell, facts):
+    rows = [
+        *(f'"{fact}",1' for fact in facts[:30]),
+        *(f"I bought it on day {n} of my trip.,0" for n in range(30)),
+    ]
+    (shell.folder / "labels.csv").write_text("\n".join(["text,label", *rows]))
+    assert "shipped  AUC" in shell.run("train", "labels.csv", "--output", "own", "--epochs", "1").stdout
+    assert [path.name for path in (shell.folder / "own").iterdir()] == ["classifier-en.safetensors"]
 
 
 def test_sentences_as_csv_stay_text_in_a_spreadsheet_and_a_bad_row_is_named(shell):
@@ -82,8 +107,9 @@ def test_sigterm_hands_back_a_draft_that_hangs_and_finishes_one_that_does_not(sh
     def answer_after_sigterm(_):
         second.process.terminate()
         eventually(lambda: "stopping" in second.get("/readyz")[1])
-        return completion()
+        return completion(text)
 
+    text = "The handle stays cool."
     shell.settings |= endpoint.settings | {"lease_seconds": 3600}
     endpoint.replies = [endpoint.hang, answer_after_sigterm]
     shell.run("import", *EXAMPLES)
@@ -94,7 +120,7 @@ def test_sigterm_hands_back_a_draft_that_hangs_and_finishes_one_that_does_not(sh
 
     second = shell.start("serve")
     assert second.process.wait(timeout=120) == 0
-    assert [suggestion["text"] for suggestion in shell.rows("suggestions")] == [GOOD_TEXT]
+    assert [suggestion["text"] for suggestion in shell.rows("suggestions")] == [text]
 
 
 def test_a_role_that_cannot_start_says_why_and_exits(shell):

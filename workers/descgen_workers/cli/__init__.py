@@ -8,7 +8,7 @@ import typer
 from sqlalchemy.exc import DBAPIError
 
 from descgen import DescgenError, InputError
-from descgen_workers.cli import demo, files, operate, run
+from descgen_workers.cli import demo, evaluate, files, operate, run, train
 from descgen_workers.cli.terminal import note
 from descgen_workers.errors import summary
 
@@ -18,13 +18,14 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for _command in (demo.demo, files.describe, files.sentences):
+for _command in (demo.demo, files.describe, files.sentences, files.check, train.train, evaluate.evaluate):
     app.command(rich_help_panel="With no service")(_command)
 for _service_command in (run.setup, run.serve, run.worker):
     app.command(rich_help_panel="Running the service")(_service_command)
 app.command("import", rich_help_panel="Operating it")(operate.import_files)
 for _operation in (operate.status, operate.suggestions, operate.approve, operate.reject, operate.erase):
     app.command(rich_help_panel="Operating it")(_operation)
+app.command(rich_help_panel="Operating it")(operate.style)
 app.add_typer(operate.dead_letters, name="dead-letters", rich_help_panel="Operating it")
 
 

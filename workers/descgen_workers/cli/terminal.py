@@ -90,16 +90,16 @@ def progress_bars() -> Iterator[Callable[[str, int, int | None], None]]:
 def fetch_models(*models: str) -> None:
     """Say what is downloaded, and how large it is, before any of it is."""
     from huggingface_hub import constants
-    from huggingface_hub.utils.tqdm import disable_progress_bars, enable_progress_bars
+    from transformers.utils.logging import disable_progress_bar, enable_progress_bar
 
-    disable_progress_bars()
+    disable_progress_bar()
     missing = {model: size for model in models if (size := download_bytes(model))}
     for model, size in missing.items():
         note(f"Downloading {model} ({decimal(size)}) from Hugging Face to {constants.HF_HUB_CACHE}, once.")
-    enable_progress_bars()
+    enable_progress_bar()
     for model in missing:
         folder_of(model)
-    disable_progress_bars()
+    disable_progress_bar()
 
 
 class BadRows:

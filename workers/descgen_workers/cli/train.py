@@ -40,9 +40,7 @@ def train(
     for language, group in groups.items():
         with progress_bars() as progress:
             trained = train_classifier(language, group, output, settings, progress, epochs)
-        show(
-            f"{language}: trained on {trained.trained_on:,} sentences, tried on {trained.held_out:,} others"
-        )
+        show(f"{language}: trained on {trained.trained_on:,} sentences, tried on {trained.held_out:,} others")
         for name, f in (("shipped", trained.shipped), ("new", trained.new)):
             show(f"  {name:8} AUC {f.auc:.3f}  precision {f.precision:.2f}  recall {f.recall:.2f}")
     note(f"To use it: DESCGEN_CLASSIFIER={output}")

@@ -1,0 +1,164 @@
+"""What is left of a reply after the check, and how it is mended."""
+
+import pytest
+
+from descgen.check.product_data import ProductData
+from descgen.errors import BadDraftError
+from descgen.languages import ENGLISH, PORTUGUESE
+from descgen.repair import noun_for, standing_alone, without_title
+from descgen.stages import brief_for
+from descgen.style import Style
+from tests.method.pools import KETTLE, checker_of, draft_of
+
+FAST, QUIET, CLEAN = "This kettle heats water fast.", "It is quiet.", "The wide opening is easy to clean."
+
+
+@pytest.fixture(scope="module")
+def kettle():
+    return checker_of([*KETTLE, "The kettle is great, a wonderful product.", "The cord is far too short."])
+
+
+def reasons(draft):
+    return [claim.reason for claim in draft.withheld]
+
+
+def test_a_sound_reply_is_kept_whole_with_its_evidence(kettle):
+    draft = draft_of(f"{FAST} {QUIET} {CLEAN}", kettle)
+    assert (draft.text, draft.withheld) == (f"{FAST} {QUIET} {CLEAN}", ())
+    assert [claim.evidence[0].text for claim in draft.claims[1:]] == [KETTLE[5], KETTLE[4]]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "reason"),
+    [
+        ("It plays music.", "no_evidence"),
+        ("Order yours today!", "sales_pitch"),
+        ("It is a great product.", "empty_praise"),
+        ("The cord is too short.", "complaint"),
+    ],
+)
+def test_what_fails_is_withheld_with_the_reason(kettle, sentence, reason):
+    draft = draft_of(f"{FAST} {sentence}", kettle)
+    assert (draft.text, reasons(draft)) == (FAST, [reason])
+
+
+def test_a_sentence_is_cut_back_to_what_holds(kettle):
+    draft = draft_of("This kettle heats water fast and has a built-in tea strainer.", kettle)
+    assert (draft.text, reasons(draft)) == (FAST, ["no_evidence"])
+
+
+def test_the_writers_own_conclusion_is_cut(kettle):
+    assert draft_of("This kettle heats water fast, making it ideal for busy mornings.", kettle).text == FAST
+
+
+@pytest.mark.parametrize(
+    ("reply", "text"),
+    [
+        ("This kettle plays music. It is also quiet.", "This kettle is quiet."),
+        ("This kettle plays music. Additionally, its handle stays cool.", "The kettle's handle stays cool."),
+        (f"{FAST} It has a filter. This makes it easy to clean. Also, it is quiet.", f"{FAST} {QUIET}"),
+        (f"{FAST} It is also quiet.", f"{FAST} It is also quiet."),
+        (f"{FAST} The kettle heats fast.", FAST),
+    ],
+)
+def test_what_remains_reads_as_one_paragraph(kettle, reply, text):
+    assert draft_of(reply, kettle).text == text
+
+
+@pytest.mark.parametrize(
+    ("title", "category", "written", "mended"),
+    [
+        (
+            "Fernhill Gooseneck Electric Kettle",
+            "kettles",
+            "The Fernhill Gooseneck Electric Kettle is quiet.",
+            "The kettle is quiet.",
+        ),
+        (
+            "Fernhill Gooseneck Electric Kettle",
+            "home",
+            "Fernhill Gooseneck Electric Kettle is quiet.",
+            "This product is quiet.",
+        ),
+        (
+            "Fernhill Electric Kettle",
+            "kettles",
+            "Water boils fast in the Fernhill Electric Kettle.",
+            "Water boils fast in the kettle.",
+        ),
+        ("Natural Vanilla", "ice cream", "Natural Vanilla is smooth.", "This product is smooth."),
+        (
+            "Natural Vanilla",
+            "ice cream",
+            "It has a natural vanilla taste.",
+            "It has a natural vanilla taste.",
+        ),
+        ("Hair Dryer", "hair dryer", "This hair dryer is quiet.", "This hair dryer is quiet."),
+    ],
+)
+def test_a_pasted_title_becomes_a_plain_noun(title, category, written, mended):
+    product = ProductData(title, category)
+    assert without_title(written, product, noun_for(product, ENGLISH), ENGLISH) == mended
+
+
+def test_portuguese_is_mended_with_its_genders_intact():
+    product = ProductData("Mochila Serra Azul 30L", "bolsas")
+    assert (
+        without_title(
+            "A Mochila Serra Azul 30L é espaçosa.", product, noun_for(product, PORTUGUESE), PORTUGUESE
+        )
+        == "A mochila é espaçosa."
+    )
+    assert (
+        standing_alone("Além disso, ela também é espaçosa.", "mochila", PORTUGUESE, first=True)
+        == "É espaçosa."
+    )
+    assert standing_alone("Isso facilita o uso.", "mochila", PORTUGUESE, first=False) is None
+
+
+def test_bullets_each_stand_alone(kettle):
+    assert draft_of(f"{FAST} It is also quiet.", kettle, layout="bullets").text == f"- {FAST}\n- {QUIET}"
+
+
+def test_a_banned_word_reaches_neither_the_writer_nor_the_text(kettle):
+    style = {"banned_words": ["QUIET", "opening"]}
+    assert not {KETTLE[4], KETTLE[5]} & {c.text for c in brief_for(kettle, Style(**style)).selection}
+    draft = draft_of(f"{FAST} {QUIET} Wide openings are easy to clean.", kettle, **style)
+    assert (draft.text, reasons(draft)) == (FAST, ["banned_word"] * 2)
+
+
+def test_the_length_is_enforced_and_asked_for_with_the_tone(kettle):
+    reply = " ".join(KETTLE[1:])
+    assert [len(draft_of(reply, kettle, length=length).claims) for length in ("short", "medium")] == [5, 6]
+    prompt = brief_for(kettle, Style(length="short", tone="formal")).prompt()
+    assert "about 45 words" in prompt
+    assert "formal" in prompt
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "",
+        f"{FAST}</think>",
+        "The kettle heats and",
+        "Error: model overloaded.",
+        "Lo siento, no puedo ayudar con eso.",
+        "The kettle heats " + "very " * 200 + "fast.",
+    ],
+)
+def test_a_reply_that_is_no_description_of_the_product_is_refused(kettle, reply):
+    with pytest.raises(BadDraftError):
+        draft_of(reply, kettle)
+
+
+def test_a_reply_in_the_wrong_language_is_refused():
+    with pytest.raises(BadDraftError, match="another language"):
+        draft_of(f"{FAST} {QUIET}", checker_of(language=PORTUGUESE))
+
+
+def test_a_product_in_the_plural_keeps_its_subject_after_a_gap():
+    jeans = checker_of(["These jeans are soft.", "They have deep pockets."], title=None, category="Jeans")
+    assert (
+        draft_of("These jeans are waterproof. They have deep pockets.", jeans).text
+        == "These jeans have deep pockets."
+    )
