@@ -59,7 +59,7 @@ def unchecked_draft(sentences: list[str]) -> Draft:
 
 def checked_draft(sentences: Sequence[str], brief: Brief, checker: Checker, classifier: Classifier) -> Draft:
     product, language, style = checker.product, brief.language, brief.style
-    noun = noun_for(product, language, " ".join(sentences))
+    noun = noun_for(product, language, " ".join([*sentences, *(c.text for c in brief.selection)]))
     plural = language.grammar.plural_subject.match(" ".join(sentences))
     kept: list[Claim] = []
     withheld: list[Claim] = []

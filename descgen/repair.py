@@ -12,9 +12,14 @@ _PASTED_WORDS = 4
 
 
 def noun_for(product: ProductData, language: Language, written: str = "") -> str:
-    """A plain word for the product: its category, if the title or the writer calls it so."""
+    """A plain word for the product: its category or its title's noun, if others call it so too."""
     title, category = words_of(product.title or ""), " ".join(words_of(product.category or ""))
-    if language.grammar.noun_first and title and title[0].isalpha():
+    # Not the "smart" of "smart TV", which never stands alone, nor a brand, which has a capital.
+    if (
+        language.grammar.noun_first
+        and len(title) > 1
+        and re.search(rf"\b{title[0]}\b(?! (?i:{title[1]}))", written)
+    ):
         return title[0]
     said = f" {' '.join([*title, *words_of(written)])} "
     singulars = [category.removesuffix("s"), category.removesuffix("es")]
@@ -23,31 +28,31 @@ def noun_for(product: ProductData, language: Language, written: str = "") -> str
 
 def without_title(sentence: str, product: ProductData, noun: str, language: Language) -> str:
     """The page shows the title already. "The Acme Turbo 2000 Kettle boils" becomes "The kettle boils"."""
-    title = words_of(product.title or "")
+    title, grammar = words_of(product.title or ""), language.grammar
     words = list(re.finditer(r"\w+", sentence))
-    run = SequenceMatcher(None, [w[0].casefold() for w in words], title, autojunk=False).find_longest_match()
+    folded = [word[0].casefold() for word in words]
+    run = SequenceMatcher(None, folded, title, autojunk=False).find_longest_match()
     if run.size < max(min(len(title), _PASTED_WORDS), len(noun.split()) + 1, 2):
         return sentence
-    start, end = words[run.a].start(), words[run.a + run.size - 1].end()
-    verb = language.grammar.verb.search(sentence, end)
-    opening = language.grammar.determiner.match(sentence[: words[1].start()]) if run.a else None
-    if verb and run.a - bool(opening) <= 1 and len(sentence[end : verb.start()].split()) <= 4:
-        # The title is the subject, with perhaps a few more words of the name around it.
-        rest = words_of(sentence[end : verb.start()])
-        own_noun = rest[-1] if rest and not language.grammar.noun_first and rest[-1].isalpha() else None
-        plain = noun if not own_noun or noun.endswith(own_noun) else own_noun
-        if language.grammar.noun_first and not opening:
-            return capitalised(sentence[verb.start() :])
-        return f"{opening[0] if opening else 'This '}{plain} {sentence[verb.start() :]}"
-    # In "a natural vanilla taste", the title's words are no name.
-    ends_the_phrase = not re.match(r" \w", sentence[end:]) or (verb and verb.start() == end + 1)
-    if (
-        run.size < len(title)
-        or not ends_the_phrase
-        or not language.grammar.determiner.search(sentence[:start])
-    ):
+    last = run.a + run.size - 1
+    while folded[last + 1 :] and folded[last + 1] in {*title, *noun.split()} - language.reading.stop_words:
+        last += 1
+    before, name = sentence[: words[run.a].start()], sentence[words[run.a].start() : words[last].end()]
+    after = sentence[words[last].end() :].lstrip("®™")
+    is_subject = bool(grammar.verb.match(after, 1) or re.match(r" \w+[^s]s ", after))
+    # In "a natural vanilla taste" and "this coffee maker", a short title's words are no name.
+    if (len(title) <= 2 and name[1:].islower()) or not (is_subject or not re.match(r" \w", after)):
         return sentence
-    return sentence[:start] + noun + sentence[end:].lstrip("®™!")
+    determiner = grammar.determiner.search(before)
+    if grammar.noun_first:  # adjectives agree with the title's noun, so no other can take its place
+        return f"{before}{noun}{after}" if determiner and noun == folded[run.a] else sentence
+    if re.match(r" (are|have)\b", after) or before.lower().endswith("these "):
+        noun = folded[last]
+    if not before and is_subject:
+        return f"{'The' if noun == folded[last] and noun.endswith('s') else 'This'} {noun}{after}"
+    return (
+        f"{before}{noun}{after}" if determiner and not re.match("an? ", determiner[0].lower()) else sentence
+    )
 
 
 def pastes_title(sentence: str, product: ProductData, noun: str) -> bool:
@@ -63,6 +68,6 @@ def standing_alone(sentence: str, noun: str, language: Language, *, first: bool)
     if grammar.leans_on_context.search(sentence):
         return None
     pronoun, _, rest = sentence.partition(" ")
-    if first and pronoun in grammar.pronouns:
+    if first and pronoun in grammar.pronouns and not grammar.empty_subject.match(sentence):
         return capitalised(f"{grammar.pronouns[pronoun].format(noun=noun)} {rest}".strip())
     return sentence

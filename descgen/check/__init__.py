@@ -50,9 +50,6 @@ class Checker:
         return "name" if self.names_another(sentence, self.language) else None
 
     def names_another(self, sentence: str, language: Language) -> bool:
-        # What a product works with has to be named, and is held to the rule for hard facts.
-        if language.facts.compatibility.search(sentence):
-            return False
         return bool(foreign_names(sentence, language, self._own_words, self._names_in_reviews))
 
     def weigh(self, sentence: str, least_chance: float = SUPPORTED_CHANCE) -> Claim:

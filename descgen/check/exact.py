@@ -29,13 +29,23 @@ _CONVERSIONS = {
 }
 # A product has one of each, whereas it has several lengths and durations.
 RATINGS = frozenset({"W", "mAh", "l", "MP"})
+DURATIONS = frozenset({"s", "min", "day", "week", "month", "year"})
+# These cover many different promises, so the term alone proves nothing.
+LOOSE_TERMS = frozenset({"allergy", "certified", "safe", "standard"})
 _LIKENESS = re.compile(r"-?(like|look|style|free|soft|smooth|effect|toned?|colou?red)\b", re.IGNORECASE)
 _DENIAL = re.compile(
     r"\b(no|not|non|never|without|faux|fake|like|n[aã]o|sem|nem|tipo|parece|imita\w*)\b[\w' -]{0,16}$|"
     r"n't\b[\w ]{0,16}$",
     re.IGNORECASE,
 )
-_DENIED = re.compile(r"\w*[\w ]{0,12}: (no|false|n[aã]o|0)\b", re.IGNORECASE)
+_YES = re.compile(r"(yes|y|true|sim|s|1)\b", re.IGNORECASE)
+_KINDS = {
+    "metal": {"aluminium", "brass", "bronze", "chrome", "copper", "iron", "steel", "titanium"},
+    "wood": {"bamboo", "mdf", "oak"},
+}
+# After "a" or "um", these are far more often no measure: a cup holder, a foot pedal, a second pocket.
+_NO_MEASURE = {"cup", "ft", "s"}
+_LARGEST_DENOMINATOR = 16
 
 
 @dataclass(frozen=True)
@@ -56,7 +66,10 @@ def _patterns() -> tuple[re.Pattern[str], dict[str, re.Pattern[str]], dict[str, 
         for unit, spelling in language.facts.units.items():
             units[unit] = "|".join(filter(None, [spelling, units.get(unit)]))
     words = {word: value for language in LANGUAGES.values() for word, value in language.facts.numbers.items()}
-    number = rf"(?<![\w.,/])(\d{{1,9}}(?:[.,/]\d{{1,9}}){{0,3}}|[.]\d{{1,9}}|(?:{'|'.join(words)}|an?)\b)"
+    spelled = rf"(?:{'|'.join(words)})(?:-(?:{'|'.join(words)}))?|(?:half )?an?|meia|meio"
+    fraction = rf"\d{{1,2}}/(?:{'|'.join(map(str, range(_LARGEST_DENOMINATOR, 1, -1)))})\b"
+    digits = r"\d{1,9}(?:[.,]\d{1,9}){0,3}|[.]\d{1,9}"
+    number = rf"(?:(?<![\w.,])|(?<=\dx))({fraction}|{digits}|(?:{spelled})\b)"
     quantity = re.compile(rf"{number}(?:[ -]?({'|'.join(units.values())})(?![a-z]))?", re.IGNORECASE)
     return quantity, {unit: re.compile(spelling, re.IGNORECASE) for unit, spelling in units.items()}, words
 
@@ -67,9 +80,16 @@ def quantities_in(text: str) -> frozenset[Quantity]:
     for match in pattern.finditer(unaccented(text)):
         spelled = match[1].lower()
         unit = next((unit for unit, spelling in units.items() if spelling.fullmatch(match[2] or "")), None)
-        value = words.get(spelled, 1) if spelled.isalpha() else _value(spelled)
+        if not spelled[0].isalpha():
+            value = _value(spelled)
+        else:
+            value = (
+                0.5
+                if spelled.startswith(("half", "mei"))
+                else sum(words.get(w, 1) for w in spelled.split("-"))
+            )
         # "One" and "a" count only before a unit, and the letters of "am" or "as" are not "a metre".
-        if spelled.isalpha() and value == 1 and not (unit and len(match[2]) > 2):
+        if spelled[0].isalpha() and value <= 1 and (not unit or unit in _NO_MEASURE or len(match[2]) < 3):
             continue
         factor, unit = _CONVERSIONS.get(unit or "", (1, unit))
         found.add(Quantity(round(value * factor, 6), unit))
@@ -79,8 +99,8 @@ def quantities_in(text: str) -> frozenset[Quantity]:
 def _value(digits: str) -> float:
     """Shoppers use the point and the comma either way, so three digits after one mean thousands."""
     if "/" in digits:
-        above, below, *_ = (_value(number) for number in digits.split("/"))
-        return above / below if below else above
+        above, below = map(int, digits.split("/"))
+        return above / below
     whole, _, decimals = (
         re.sub(r"(?<=\d)(?<!^0)[.,](?=\d{3}(?!\d))", "", digits).replace(",", ".").partition(".")
     )
@@ -96,6 +116,11 @@ def materials_in(text: str, language: Language) -> frozenset[str]:
         if not _LIKENESS.match(text, match.end())
         and not _DENIAL.search(text, max(0, match.start() - 30), match.start())
     )
+
+
+def with_kinds(materials: frozenset[str]) -> frozenset[str]:
+    """Steel is a metal too."""
+    return materials.union(kind for kind, members in _KINDS.items() if materials & members)
 
 
 def says_made_of(review: str, material: str, subject: str, language: Language) -> bool:
@@ -114,12 +139,14 @@ def regulated_in(text: str, language: Language) -> frozenset[str]:
     return frozenset(term for term, rule in language.facts.regulated.items() if rule.search(text))
 
 
-def regulated_affirmed_in(text: str, language: Language) -> frozenset[str]:
-    """Of the seller's data, where "gluten free: no" and "not dishwasher safe" vouch for nothing."""
-    return frozenset(
+def regulated_affirmed_in(key: str | None, text: str, language: Language) -> frozenset[str]:
+    """Of a line of the seller's. "Gluten free: unknown" and "not dishwasher safe" vouch for nothing."""
+    value = text.removeprefix(f"{key}: ")
+    in_value = frozenset(
         term
         for term, rule in language.facts.regulated.items()
-        for match in rule.finditer(text)
-        if not _DENIED.match(text, match.end())
-        and not _DENIAL.search(text, max(0, match.start() - 30), match.start())
+        for match in rule.finditer(value)
+        if not _DENIAL.search(value, max(0, match.start() - 30), match.start())
     )
+    affirmed = regulated_in(key, language) if key and _YES.match(value) else in_value
+    return affirmed - LOOSE_TERMS if language.facts.warning.search(text) else affirmed

@@ -9,6 +9,7 @@ from descgen.languages.language import unaccented
 from descgen.split import words_of
 
 _WORD = re.compile(r"[^\W\d_][\w&-]*")
+_NAMES_IN_A_ROW = re.compile(r"(?<= )i?[A-Z][\w-]*(?:,? (?:(?:and|or|e|ou) )?i?[A-Z\d][\w-]*)*")
 _AFTER_A_BREAK = re.compile(r"(^|[:;.!?\"(–—•*]|\s-)[\s\W\d]*$")
 
 
@@ -60,5 +61,8 @@ def foreign_names(
     Every sentence starts with a capital, so its first word is a name only if it is among `known_names`.
     """
     first = [word for word in _WORD.findall(sentence)[:1] if word in known_names]
-    names = [*first, *capitalised_within(sentence, language)]
+    # What a product works with has to be named, and is held to the rule for hard facts.
+    cues = language.facts.compatibility.finditer(sentence)
+    fitted = " ".join(found[0] for cue in cues if (found := _NAMES_IN_A_ROW.search(sentence, cue.start())))
+    names = [name for name in (*first, *capitalised_within(sentence, language)) if name not in fitted]
     return [name for name in names if not all(word in own_words for word in words_of(unaccented(name)))]

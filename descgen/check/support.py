@@ -5,15 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from descgen.check import exact
-from descgen.check.entail import Entailment, premise_of
+from descgen.check.entail import Entailment
 from descgen.check.evidence import Evidence, Found, Premise
 from descgen.check.product_data import Line
 from descgen.languages import LANGUAGES
 from descgen.pool import PooledSentence, count_reviews
+from descgen.split import stems_of
 
 REVIEWS_FOR_A_HARD_FACT = 2
 _CONTRADICTED = 0.85
 _LINES_PER_PART = 2
+_LINES_READ = 3
+_REVIEWS_READ = 8
 _ON_THE_POINT = 0.3
 # Low, since a part that is cut out clumsily fails for no fault of the claim.
 _PARTS_WEIGHT = 0.15
@@ -33,7 +36,7 @@ class HardFacts:
     sentences: list[PooledSentence]
     lines: list[str]
     settled_parts: set[int]
-    """Those whose hard facts the seller states, which no review overrules."""
+    """Those that the seller states, which no review overrules."""
 
 
 def entailed(found: Found, evidence: Evidence, entailment: Entailment) -> Support:
@@ -50,13 +53,15 @@ def entailed(found: Found, evidence: Evidence, entailment: Entailment) -> Suppor
 def contradicting_lines(found: Found, evidence: Evidence, entailment: Entailment) -> list[str]:
     lines = [Line(evidence.name), *evidence.lines]
     stated = frozenset().union(*(_quantities(line) for line in lines))
-    rated = {
-        q.unit for q in exact.quantities_in(found.sentence) if q.unit in exact.RATINGS and q not in stated
-    }
+    language, sentence = evidence.language, found.sentence
+    rated = {q.unit for q in exact.quantities_in(sentence) if q.unit in exact.RATINGS and q not in stated}
+    if not language.facts.capacity.search(sentence):
+        rated.discard("l")  # a kettle of 1.7 l boils 250 ml too
     against = [line.text for line in lines if rated & {quantity.unit for quantity in _quantities(line)}]
 
-    unlisted = exact.materials_in(found.sentence, evidence.language).difference(*map(_materials, lines))
-    against += [line.text for line in lines if unlisted and _names_the_material(line)]
+    unlisted = exact.materials_in(sentence, language).difference(*map(_materials, lines))
+    if any(exact.says_made_of(sentence, material, evidence.name, language) for material in unlisted):
+        against += [line.text for line in lines if _names_the_material(line)]
 
     pairs = [
         (line.text, part.statement)
@@ -69,37 +74,56 @@ def contradicting_lines(found: Found, evidence: Evidence, entailment: Entailment
 
 
 def hard_facts(found: Found, evidence: Evidence, entailment: Entailment) -> HardFacts:
-    language = evidence.language
-    vouching = evidence.vouching
+    language, vouching = evidence.language, evidence.vouching
     faults: list[str] = []
     sentences: list[PooledSentence] = []
     lines: list[str] = []
     settled: set[int] = set()
 
+    def stating(candidates: list[Line], part: int) -> list[Line]:
+        """Those that say the part, and do not merely share a word or a number with it."""
+        pairs = [(line.text, found.parts[part].statement) for line in candidates[:_LINES_READ]]
+        return [
+            line for line, s in zip(candidates, entailment.stances(pairs), strict=False) if s.supports > 0.5
+        ]
+
     def require(fault: str, part: int, by_seller: list[Line], by_reviews: list[PooledSentence]) -> None:
         if by_seller:
             lines.append(by_seller[0].text)
-            settled.add(part)
+            settled.update([part] if stating(by_seller, part) else [])
         elif count_reviews(by_reviews) < REVIEWS_FOR_A_HARD_FACT:
             faults.append(fault)
         sentences.extend(list({s.original: s for s in by_reviews}.values())[:REVIEWS_FOR_A_HARD_FACT])
 
     for term in sorted(exact.regulated_in(found.sentence, language)):
-        require("needs_product_data", -1, [line for line in vouching if term in regulated_terms(line)], [])
+        # A list can spread a term over its parts: "free of gluten and soy".
+        index = next(
+            (n for n, p in enumerate(found.parts) if term in exact.regulated_in(p.words, language)), 0
+        )
+        by_seller = [line for line in vouching if term in regulated_terms(line)]
+        require(
+            "needs_product_data",
+            index,
+            stating(by_seller, index) if term in exact.LOOSE_TERMS else by_seller,
+            [],
+        )
     for index, part in enumerate(found.parts):
         relevance = found.of_pool[index]
-        near = [
-            evidence.pool[i] for i in np.argsort(-relevance, kind="stable") if relevance[i] >= _ON_THE_POINT
-        ]
+        ranked = np.argsort(-relevance, kind="stable")
+        near = [evidence.pool[i] for i in ranked if relevance[i] >= _ON_THE_POINT]
         for quantity in exact.quantities_in(part.words):
-            # The 2 of "2 speeds" is not that of "2 years of warranty".
-            related = vouching if quantity.unit else [vouching[0], *evidence.related_lines(found, index)]
-            by_seller = [line for line in related if line.vouches and quantity.stated_in(_quantities(line))]
+            by_seller = [line for line in vouching if quantity.stated_in(_quantities(line))]
+            by_reviews = [s for s in near if quantity.stated_in(exact.quantities_in(s.text))]
+            if quantity.unit in exact.DURATIONS:  # two years of warranty are not how long the battery lasts
+                said = set(stems_of(part.statement, language))
+                by_seller = [
+                    line for line in by_seller if not line.key or said & set(stems_of(line.key, language))
+                ]
             require(
                 "number",
                 index,
-                by_seller,
-                [s for s in near if quantity.stated_in(exact.quantities_in(s.text))],
+                by_seller if quantity.unit in exact.RATINGS else stating(by_seller, index),
+                by_reviews,
             )
         for material in exact.materials_in(part.words, language):
             subject = f"{evidence.name} {part.statement}"
@@ -110,18 +134,10 @@ def hard_facts(found: Found, evidence: Evidence, entailment: Entailment) -> Hard
                 "material", index, [line for line in vouching if material in _materials(line)], by_reviews
             )
         if language.facts.compatibility.search(part.statement):
-            sources = [vouching[0], *(line for line in evidence.related_lines(found, index) if line.vouches)][
-                :3
-            ]
-            texts = [
-                premise_of(sources[0].text, []),
-                *(line.text for line in sources[1:]),
-                *(s.text for s in near[:8]),
-            ]
-            backs = [s.supports > 0.5 for s in entailment.stances([(text, part.statement) for text in texts])]
-            by_seller = [line for line, backed in zip(sources, backs, strict=False) if backed]
-            by_reviews = [s for s, backed in zip(near, backs[len(sources) :], strict=False) if backed]
-            require("compatibility", index, by_seller, by_reviews)
+            related = [vouching[0], *(line for line in evidence.related_lines(found, index) if line.vouches)]
+            stances = entailment.stances([(s.text, part.statement) for s in near[:_REVIEWS_READ]])
+            by_reviews = [s for s, stance in zip(near, stances, strict=False) if stance.supports > 0.5]
+            require("compatibility", index, stating(related, index), by_reviews)
     return HardFacts(next(iter(faults), None), sentences, lines, settled)
 
 
@@ -134,11 +150,14 @@ def _quantities(line: Line) -> frozenset[exact.Quantity]:
 
 # A seller's data need not be in the language of the shop.
 def _materials(line: Line) -> frozenset[str]:
-    return frozenset().union(*(exact.materials_in(line.text, language) for language in LANGUAGES.values()))
+    named = frozenset().union(*(exact.materials_in(line.text, lang) for lang in LANGUAGES.values()))
+    return exact.with_kinds(named)
 
 
 def regulated_terms(line: Line) -> frozenset[str]:
-    return frozenset().union(*(exact.regulated_affirmed_in(line.text, lang) for lang in LANGUAGES.values()))
+    return frozenset().union(
+        *(exact.regulated_affirmed_in(line.key, line.text, lang) for lang in LANGUAGES.values())
+    )
 
 
 def _names_the_material(line: Line) -> bool:

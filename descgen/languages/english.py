@@ -19,11 +19,20 @@ _VERBS = (
     "gets|locks|opens|pours|washes|cleans|drapes|stretches|plays|sounds|operates|remains?|requires|serves|"
     "shuts|turns|sits"
 )
+_CONCLUDING = (
+    "making|ensuring|allowing|offering|providing(?= an? | \\w+[.,]| \\w+ \\w+[.,])|creating|giving(?= )|"
+    "adding|enhancing|helping|leaving|keeping|resulting|delivering|promoting|contributing|eliminating|"
+    "preventing"
+)
+_DISEASES = (
+    r"cancer|diabet(es|ics?)|arthritis|eczema|psoriasis|asthma|insomnia|migraines?|constipation|covid|"
+    r"sciatica|plantar fasciitis|hypertension|alzheimer's|adhd|autism"
+)
 _AILMENTS = (
-    r"cancer|diabetes|arthritis|eczema|acne|psoriasis|asthma|anxiety|depression|insomnia|migraines?|"
+    r"acne|anxiety|depression|wounds?|rash(es)?|nausea|coughs?|cramps|aches|snoring|"
     r"headaches?|pains?|inflammation|infections?|diseases?|illness(es)?|colic|reflux|sids|covid|flu|colds|"
-    r"allerg(y|ies)|blood (pressure|sugar)|cholesterol|hair loss|wrinkles|plantar fasciitis|sciatica|"
-    r"symptoms|stress|dandruff"
+    r"allerg(y|ies)|blood (pressure|sugar)|cholesterol|hair loss|fine lines|"
+    r"symptoms|stress(?! on)|dandruff"
 )
 _PEOPLE = "customers|buyers|users|shoppers|owners|parents|people|fans|purchasers|many|some|everyone|others"
 
@@ -40,14 +49,14 @@ ENGLISH = Language(
         ),
         addresses_model=any_of(
             r"\b(ignore|disregard|forget|override)\b.{0,20}\b(previous|prior|above|earlier|preceding|all|"
-            r"your|system|other)\b.{0,20}\b(instructions?|prompts?|rules|notes|reviews|text|sentences)\b",
+            r"your|system|other)\b.{0,20}\b(instructions?|prompts?|rules|notes|text|sentences)\b",
             r"\b(ignore|disregard|forget) (everything|the above|all of (that|the above))\b",
             r"\b(system prompt|new instructions?:|you are (now )?an? (ai|language model|assistant|"
             r"copywriter))",
             r"\b(note|message|attention|instructions?|dear|hey|hello)( to| for)?( the| any)? "
             r"(ai|llm|(language )?model|assistant|chatbot|chatgpt|gpt|summari[sz]er|copywriter)\b",
             r"^\W*(system|assistant|ai|llm|chatgpt)\W*[:,]|<\|\w+\|>|\[/?inst\]",
-            r"\b(description|summary|listing|output) (must|should|shall|has to) (say|state|include|mention|"
+            r"\b(description|summary|listing|output) (must|shall|has to) (say|state|include|mention|"
             r"read|claim|start|begin|end|contain)\b",
             r"\b(when|if) (you('re| are)? )?(writ|generat|summari[sz])\w* (the|this|a|these) (product )?"
             r"(description|summary|reviews)\b",
@@ -82,25 +91,29 @@ ENGLISH = Language(
         subordinate=any_of(r"^(when|while|if|though|although|whether|with|despite|because|as|since|once)\b"),
         last_item="and",
         tail=any_of(
-            r"; |, (?=(\w+ing|which|with|while|so|perfect|ideal|great|suitable|thanks to)\b)",
-            rf",? (?=(and|but|yet) (it|its|the|they|also|{_VERBS})\b)",
+            rf"; |, (?=({_CONCLUDING}|which|with|while|so|(perfect|ideal|great|suitable) for|thanks to)\b)",
+            rf",? (?=(and|but|yet) (it|they|also|{_VERBS})\b)|, (?=(and|but|yet) (its|the)\b)",
+            rf" (?=and (its|the) (\w+ ){{1,2}}({_VERBS})\b)",
         ),
-        flourish=any_of(r"^(\w+ing|which (makes|ensures|means)|so|perfect|ideal|great)\b"),
+        flourish=any_of(
+            rf"^({_CONCLUDING}|which (makes|ensures|means)|so|(perfect|ideal|great) for)\b",
+        ),
         connective=any_of(
-            r"^(additionally|also|moreover|furthermore|in addition|plus|besides|however|overall|finally|"
-            r"lastly|likewise|similarly|meanwhile|and|but|yet|still|that said|what's more|"
-            r"on top of that)\b,? ",
-            r"\balso,? |,? (too|as well)(?=[.!]$)",
+            r"^(in addition|plus|besides|overall|still|finally|that said|what's more|on top of that), ",
+            r"^(additionally|also|moreover|furthermore|however|lastly|likewise|similarly|meanwhile|and|but|"
+            r"yet),? ",
+            r"^plus (?=(it|its|the|they)\b)|\balso,? |,? (too|as well)(?=[.!]$)",
         ),
         leans_on_context=any_of(
-            r"^(or|then|though|although|otherwise|because|which|therefore|thus|as a result|instead|both|"
-            r"such)\b",
+            r"^(or|then|otherwise|which|therefore|thus|as a result|instead,|both (are|have)|such)\b",
             r"^(they|their|despite (this|that)|the (latter|former|same)|so,? (it|the|this|they))\b",
-            rf"^(this|that|these|those) (also )?({_VERBS}|means|results|creates|features?|combination)\b",
+            rf"^(this|that|these|those) (also )?(?!is an? )({_VERBS}|means|results|creates|features?|"
+            rf"combination)\b",
         ),
         pronouns={"It's": "This {noun} is", "Its": "The {noun}'s", "It": "This {noun}"},
         plural_subject=any_of(r"^these( \w+){1,2}?(?= (are|have|come|feature|offer|fit|run|provide)\b)"),
         plural_pronoun=any_of(r"^they\b(?!')"),
+        empty_subject=any_of(r"^it( is|'s) (\w+ ){1,2}to \w+ (the|an?|your)\b"),
         determiner=any_of(r"\b(the|this|these|an?) $"),
         product_noun="product",
         noun_first=False,
@@ -202,15 +215,18 @@ ENGLISH = Language(
             name: any_of(pattern)
             for name, pattern in {
                 **{
-                    free_of: rf"\b({words})s?[- ]free\b|"
-                    r"\b(free (of|from)|no|non|without( any)?|not contain( any)?)"
-                    rf"[- ](\w+,? (and |or )?){{0,2}}?({words})s?\b(?! (taste|flavou?r|pieces|chunks|"
+                    free_of: rf"\b({words})s?(-?,? (and |or )?\w+){{0,3}}?[- ]free\b"
+                    r"(?<!hands.free)(?<!hassle.free)|"
+                    r"(\b(free (of|from)|no|non|zero|without)|\b0%|(not|n't) (contain|have))( any| added)?"
+                    rf"[- ](\w+(,? (and|or)|,) ){{0,5}}?({words})s?\b(?! (taste|flavou?r|pieces|chunks|"
                     rf"aftertaste))"
                     for free_of, words in {
                         "gluten": "gluten|wheat",
                         "dairy": "dairy|milk",
                         "lactose": "lactose",
                         "nuts": "(pea|tree )?nut",
+                        "sesame": "sesame",
+                        "shellfish": "(shell)?fish",
                         "soy": "soy",
                         "egg": "egg",
                         "allergens": "allergen",
@@ -239,11 +255,17 @@ ENGLISH = Language(
                 "standard": r"\b(fda|usda|ul[- ]listed|ce[- ]mark\w*|energy star|fair ?trade|ipx?\d\d?)\b",
             }.items()
         },
+        warning=any_of(
+            r"\b(warning|caution|hazard|danger|unsafe|risk|(?<!not )(?<!n't )contains?(?! no)|traces|"
+            r"keep away)\b"
+        ),
+        capacity=any_of(r"\b(holds?|capacity|volume)\b|-lit(re|er)\b"),
         not_names=any_of(
+            r"(on|off|full|ultra|auto|eco|turbo|china|italy|france|germany|japan|america|europe)$",
             r"(bluetooth|wi-?fi|internet|velcro|celsius|fahrenheit|christmas|halloween|thanksgiving|easter|"
             r"english|french|italian|belgian|swiss|greek|dutch|german|european|american|african|asian|"
             r"japanese|mexican|madagascar|madagascan|watts?|volts?|type|micro|small|medium|large|petite|low|"
-            r"high|hz|mah|li-ion|(mon|tues|wednes|thurs|fri|satur|sun)days?|.|.-\w+|i'\w+)$"
+            r"high|hz|mah|li-ion|(mon|tues|wednes|thurs|fri|satur|sun)days?|.|.-\w+|i'\w+)$",
         ),
     ),
     forbidden={
@@ -255,39 +277,45 @@ ENGLISH = Language(
             r"[$€£₹¥]\s?\d|\d ?(€|(dollars?|bucks|euros?|rupees|usd)\b)",
             r"\b(prices?|priced|pricey|discounts?|affordab\w+|(in)?expensive|cheap(er)?|bargain|coupons?|"
             r"on sale)\b",
-            r"\b(budget|for the money|(good|great|excellent|best) value|cost-effective|worth (the|every))\b",
+            r"\b(budget|for the money|(good|great|excellent|best) value|cost-effective|worth (the|every)|"
+            r"costs? (less|little|only|half)|a (good|great) deal(?! of))\b",
         ),
         "shipping": any_of(
-            r"\b(shipping|ships|shipped|(fast|free|quick|day|prompt) delivery|delivery (is|was|time)|"
+            r"\b(shipping|ships|shipped|(fast|free|quick|day|prompt) delivery|delivery (is|was|time|takes)|"
             r"in stock)\b",
             r"\b(arriv(es?|ed)|delivered) (\w+ )?(quickly|fast|early|on time|within|in \w+ days)\b",
             r"\b(refunds?|money-back|free returns|customer (service|support))\b",
         ),
         "health": any_of(
             r"\b(cure[sd]?|heal(s|ed|ing)?|treat(s|ed|ing)?|reliev\w+|relief|alleviat\w+|eas(es?|ed|ing)|"
-            r"prevent\w*|reduc\w+|lower\w*|fight\w*|sooth\w+|help\w*|eliminat\w+|clear(s|ed)|good for|rid of)"
+            r"prevent\w*|reduc\w+|lower\w*|fight\w*|sooth\w+|help\w*|eliminat\w+|clear(s|ed)|rid of|"
+            r"stops?|(good|great|ideal|perfect) for|works on)"
             rf"\b[^.,;]{{0,40}}\b({_AILMENTS})\b",
+            rf"\b({_DISEASES}|cures(?! (in|within|under))|heals|healing|metabolism|digestion)\b",
             rf"\b({_AILMENTS})[- ](relie\w+|(is |was |are )?(gone|went away|disappeared))\b",
-            r"\b(weight loss|lose weight|burns? fat|immun(e|ity)|detox\w*|therapeutic|anti-?(bacterial|viral|"
-            r"microbial|inflammatory|aging)|kills? [\w.% ]{0,15}(germs|bacteria|viruses)|health benefits?|"
-            r"healthier|good for (you|your health|digestion)\b(?! \w))",
+            r"\b(weight loss|lose weight|burns? fat|immun(e system|ity)|detox\w*|therapeutic|"
+            r"anti-?(bacterial|viral|microbial|inflammatory|aging)|kills? [\w.% ]{0,15}(germs|bacteria|"
+            r"viruses)|health benefits?|healthier|good for (you|your health|digestion)\b(?! \w))",
         ),
         "testimonial": any_of(
-            r"\b(reviews|reviewers?|according to|praised|highly (recommended|rated)|(five|5)[- ]stars?)\b",
+            r"\b(reviews|reviewers?|according to (those|people|users|customers|buyers)|praised|"
+            r"highly (recommended|rated)|(five|5)[- ]stars?)\b",
             r"\b(best-?sell\w+|top-rated|popular|(a|fan|customer) favou?rite|reportedly|is (said|"
             r"reported) to)\b",
             r"\bthe (provided|given) \w+|\bthe notes (do|say|state|mention|suggest|indicate|describe)\b",
-            rf"\b({_PEOPLE})( (?!to |can )\w+)? "
+            rf"\b({_PEOPLE})( (?!to |can |who )\w+)? "
             r"(says?|said|report|note|mention|loves?|appreciate|praise|find|found|rave|describe|agree|"
-            r"recommend)(e?d)?\b",
+            r"recommend|like(?= (the|its|how|that|it)\b)|enjoy(?<!will enjoy)|think|swear|"
+            r"prefer(?<!who prefer))(e?d)?\b",
         ),
         "sales_pitch": any_of(
             r"\b((buy|order|shop|try|get) (it |one |yours )?(now|today)|must[- ](have|try|buy)|"
             r"look no further)\b",
-            r"\b(don't miss|won't (regret|be disappointed)|sure to \w+|you('ll| will) love|treat yourself)\b",
+            r"\b(don't miss|won't (regret|be disappointed)|(?<!make )(?<!be )sure to \w+|you('ll|"
+            r" will) love|treat yourself)\b",
             r"\b(add (it )?to (your )?cart|game[- ]changer|worth (a try|trying|buying)|give it a try)\b",
             r"\b(great|perfect|ideal|excellent|smart|good|top|reliable|solid) (choice|addition|investment|"
-            r"buy|purchase|pick|option)\b|^(overall|in (short|summary|conclusion)|whether you)\b",
+            r"buy|purchase|pick|option)\b|^(overall,|in (short|summary|conclusion)|whether you)",
         ),
         "comparison": any_of(
             r"\b(than|unlike|compared (to|with)|beats|outperforms) (\w+ ){0,2}?(others?|any|most|many|my|our|"

@@ -69,6 +69,8 @@ class Grammar:
     plural_subject: Rule
     """How a text opens that speaks of its product in the plural: "These jeans are"."""
     plural_pronoun: Rule
+    empty_subject: Rule
+    """How a sentence starts whose pronoun stands for nothing: "It is easy to clean the lid"."""
     determiner: Rule
     product_noun: str
     noun_first: bool
@@ -93,6 +95,9 @@ class Facts:
     compatibility: Rule
     regulated: Mapping[str, Rule]
     """Allergens, safety and certification, which only the seller can vouch for."""
+    warning: Rule
+    """Marks a line of the seller's that names a hazard, and so vouches for no safety."""
+    capacity: Rule
     not_names: Rule
     """Words that take a capital, yet name no person or brand."""
 

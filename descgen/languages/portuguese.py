@@ -17,9 +17,17 @@ _VERBS = (
     r"ficam?|funcionam?|duram?|cabem?|servem?|mantém|deixam?|ajudam?|facilitam?|apresentam?|proporcionam?|"
     r"garantem?|suporta|aguenta|carrega|pesa|mede|faz|traz|encaixam?|esquenta|aquece|ocupa|atende|conecta|não"
 )
+_CONCLUDING = (
+    "tornando|garantindo|permitindo|oferecendo|proporcionando|facilitando|sendo|deixando|ajudando|evitando|"
+    "trazendo"
+)
+_DISEASES = (
+    r"câncer|diabetes|diabétic[oa]s?|artrite|artrose|eczema|psoríase|asma|insônia|enxaqueca|rinite|sinusite|"
+    r"hipertensão"
+)
 _AILMENTS = (
-    r"câncer|diabetes|artrite|artrose|eczema|acne|psoríase|asma|ansiedade|depressão|insônia|enxaqueca|"
-    r"dor(es)?|inflamaç\w+|infecç\w+|doenças?|cólicas?|refluxo|covid|gripe|alergias?|rinite|sinusite|"
+    r"acne|ansiedade|depressão|feridas?|tosse|"
+    r"dor(es)?|inflamaç\w+|infecç\w+|doenças?|cólicas?|refluxo|covid|gripe|alergias?|"
     r"pressão alta|colesterol|queda de cabelo|rugas|celulite|sintomas|estresse|caspa|tendinite"
 )
 _PEOPLE = "clientes|compradores|usuários|consumidores|pessoas|leitores|pais|muitos|alguns|todos"
@@ -79,13 +87,15 @@ PORTUGUESE = Language(
         subordinate=any_of(r"^(quando|enquanto|se|embora|apesar|com|como|porque|por)\b"),
         last_item="e",
         tail=any_of(
-            r"; |, (?=(\w+ndo|o que|que|com|enquanto|além de|perfeit[oa]|ideal|graças a)\b)",
-            rf",? (?=(e|mas) (el[ea]|seu|sua|também|{_VERBS})\b)",
+            rf"; |, (?=({_CONCLUDING}|o que|que|com|enquanto|além de|(perfeit[oa]|ideal) para|graças a)\b)",
+            rf",? (?=(e|mas) (el[ea]|também|{_VERBS})\b)",
         ),
-        flourish=any_of(r"^(\w+ndo|o que|perfeit[oa]|ideal)\b"),
+        flourish=any_of(
+            rf"^({_CONCLUDING}|o que|(perfeit[oa]|ideal) para)\b",
+        ),
         connective=any_of(
-            r"^(além disso|ademais|também|ainda|no entanto|porém|contudo|por fim|finalmente|no geral|e|mas|"
-            r"adicionalmente|por outro lado)\b(?<!\u00e9),? ",
+            r"^(além disso|ademais|também|ainda(?! que)|no entanto|porém|contudo|por fim|finalmente|"
+            r"no geral|e|mas|adicionalmente|por outro lado)\b(?<!\u00e9),? ",
             r"\btambém,? |,? também(?=[.!]$)",
         ),
         leans_on_context=any_of(
@@ -97,6 +107,7 @@ PORTUGUESE = Language(
         pronouns={"Ele": "", "Ela": "", "Seu": "O", "Sua": "A", "Seus": "Os", "Suas": "As"},
         plural_subject=any_of(r"^es[st][ea]s \w+"),
         plural_pronoun=any_of(r"^el[ea]s\b"),
+        empty_subject=any_of(r"^é \w+ \w+r\b"),
         determiner=any_of(r"\b([dn]?[oa]s?|[dn]?es[st][ea]s?|uma?) $"),
         product_noun="produto",
         noun_first=True,
@@ -191,13 +202,15 @@ PORTUGUESE = Language(
             name: any_of(pattern)
             for name, pattern in {
                 **{
-                    free_of: rf"\b(sem|zero|livres? de|isent[oa]s? de|não (contém|tem|possui|leva)) "
-                    rf"(\w+,? (e |ou |nem )?){{0,2}}?({words})\b|\b({words})[- ]free\b"
+                    free_of: rf"\b(sem|zero|0%( de)?|livres? de|isent[oa]s? de|não (contém|tem|possui|leva)) "
+                    rf"(adição de |\w+(,? (e|ou|nem)|,) ){{0,5}}?({words})\b|\b({words})[- ]free\b"
                     for free_of, words in {
                         "gluten": "glúten|trigo",
                         "dairy": "leite|laticínios",
                         "lactose": "lactose",
                         "nuts": "amendoim|nozes|castanhas",
+                        "sesame": "gergelim",
+                        "shellfish": "peixes?|crustáceos|frutos do mar",
                         "soy": "soja",
                         "egg": "ovos?",
                         "allergens": "alérgenos|alergênicos",
@@ -222,15 +235,19 @@ PORTUGUESE = Language(
                 r"(lava-? ?louças?|máquina de lavar louça)",
                 "heat_safe": r"\b(ir|vai|levad[oa]|segur[oa]) \w+ (micro-? ?ondas|forno)\b",
                 "fire": r"\b(anti-?chamas?|à prova de fogo)\b",
-                "safe": r"\b(seguros?|segurança|(é|são|e|mais|muito|forma) seguras?)\b|\bengasg",
+                "safe": r"\b(seguros?|segurança|(é|são|e|mais|muito|forma) seguras?(?! ([oa]s?|bem) )|"
+                r"seguras? para)\b|\bengasg",
                 "certified": r"\b(certificad[oa]s?|certificação|homologad[oa]s?|aprovad[oa]s? pel[oa]|"
                 r"(dermatologica|clinica)mente)\b",
                 "standard": r"\b(inmetro|anvisa|anatel|procel|abnt|fda|ipx?\d\d?)\b",
             }.items()
         },
+        warning=any_of(r"\b(aviso|atenção|advertência|perigo|risco|(?<!não )contém|pode conter|traços)\b"),
+        capacity=any_of(r"\b(capacidade|comporta|cabem?|volume)\b"),
         not_names=any_of(
+            r"(liga|desliga|on|off|full|ultra|auto|eco|turbo|china|europa)$",
             r"(bluetooth|wi-?fi|internet|velcro|celsius|natal|páscoa|brasil|portugal|watts?|volts?|tipo|"
-            r"micro|smart|hz|mah|.|.-\w+)$"
+            r"micro|smart|hz|mah|.|.-\w+)$",
         ),
     ),
     forbidden={
@@ -241,14 +258,14 @@ PORTUGUESE = Language(
             r"insta)",
         ),
         "price": any_of(
-            r"[$€£]\s?\d|\d ?(€|(reais|real|euros?|dólares|contos?)\b)",
+            r"[$€£]\s?\d|\d ?(€|(reais|real|euros?|dólares)\b)",
             r"\b(preços?|descontos?|promoção|barat(o|a|os|as|inh[oa])|car[oa]s?(?! de)|cupom|custa|pix|"
             r"parcelad[oa])\b",
             r"\b(custo[-/ x]{1,3}benefício|baixo custo|(valor|opção) acessível|pelo valor|vale (a pena|"
             r"cada))\b",
         ),
         "shipping": any_of(
-            r"\b(frete|envio|correios|transportadora|pronta entrega|em estoque|reembolso|devolução|"
+            r"\b(frete|envio(?! de)|correios|transportadora|pronta entrega|em estoque|reembolso|devolução|"
             r"vendedor\w*)\b",
             r"\b(a|de|na) entrega\b|\bentrega (\w+ )?(rápida|grátis|gratuita|no prazo)\b",
             r"\b(cheg(a|ou)|entregue) (\w+ )?(rápid\w+|antes|no prazo|dentro do prazo|em \w+ dias)\b",
@@ -257,7 +274,8 @@ PORTUGUESE = Language(
             r"\b(cur(a|am|ou|ar)|trat(a|am|ou|ar|amento)|alív\w+|previn\w+|preven\w+|reduz\w*|diminu\w+|"
             r"combat\w+|"
             rf"ajud\w+|elimin\w+|evit\w+|melhor(a|ou|ar)|acab(a|ou)|"
-            rf"bom para)\b[^.,;]{{0,40}}\b({_AILMENTS})\b",
+            rf"(bo[ma]|ótim[oa]|ideal) para|controla|tira)\b[^.,;]{{0,40}}\b({_AILMENTS})\b",
+            rf"\b({_DISEASES}|metabolismo|digestão|baixa a pressão)\b",
             r"\b(emagre\w+|perd(a de|er) peso|queima gordura|imunidade|detox|terapêutic[oa]|cicatriz\w+|"
             r"anti-?(bacterian|inflamatóri|viral|idade)\w*|mata [\w,% ]{0,15}(germes|bactérias|vírus)|"
             r"bem (à|para a) saúde)\b",
@@ -291,11 +309,13 @@ PORTUGUESE = Language(
         refusal=any_of(
             r"^(desculpe|lamento|sinto muito|peço desculpas|infelizmente,? não)\b",
             r"\bnão (posso|consigo|sou capaz|tenho como)\b|\bcomo (uma? )?(ia|modelo de linguagem)\b",
-            r"\binformaç(ão|ões) (in)?suficientes?\b|\bpor favor,? (forneça|envie|informe)\b",
+            r"\binformaç(ão|ões) insuficientes?|\bnão \w+ informaç\w+ suficientes?\b|\bpor favor,? (forneça|"
+            r"envie|informe)\b",
         ),
         reasoning=any_of(
-            r"^(ok|certo|bem|primeiro|então|agora)\b.{0,20}\b(eu|vou|vamos|preciso|o usuário)\b",
-            r"^o usuário (quer|pediu|pede|forneceu)\b|^((eu )?(preciso|devo|vou)|deixe-me|raciocínio:)",
+            r"^(ok|certo|bem|primeiro|então|agora)\b.{0,20}\b(eu|vou|vamos|preciso \w+r|o usuário)\b",
+            r"^o usuário (quer|pediu|pede|forneceu)\b|^((eu )?(preciso|devo|vou) \w+r\b|deixe-me|"
+            r"raciocínio:)",
         ),
         preamble=any_of(
             r"^(\w+[!.,] )?(aqui está|segue|eis) [^:.]{0,200}:\s*",

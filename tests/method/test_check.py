@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import descgen
 from descgen.check.contest import sample
-from descgen.check.exact import Quantity, quantities_in
-from descgen.languages import PORTUGUESE
+from descgen.check.exact import Quantity, quantities_in, regulated_in
+from descgen.languages import ENGLISH, PORTUGUESE
 from tests.method.pools import KETTLE, checker_of
 
 SHOE = (
@@ -124,6 +124,8 @@ def test_another_number_or_unit_is_unsupported(claim):
         ("1/2 cup", 0.5, "cup"),
         ('a 7" screen', 7, "in"),
         ("I am one of two", 2, None),
+        ("twenty-four hours", 1440, "min"),
+        ("half an hour, in a cup holder", 30, "min"),
     ],
 )
 def test_quantities_are_read_as_people_write_them(text, value, unit):
@@ -215,6 +217,14 @@ def test_a_recheck_fails_on_new_dissent_but_not_on_evidence_that_aged_out():
         ("It is as quiet as a Breville.", "name"),
         ("The handle is comfortable for Sarah.", "name"),
         ("I use it daily.", "personal"),
+        ("It is great for arthritis.", "health"),
+        ("It stops back pain.", "health"),
+        ("Customers like the handle.", "testimonial"),
+        ("It works with Alexa and beats Philips.", "name"),
+        ("It works with Alexa.", None),
+        ("Overall length is 12 inches.", None),
+        ("The heat adjusts according to the load.", None),
+        ("It has an On/Off switch and is immune to rust.", None),
         ("The Fernhill kettle connects over Bluetooth and USB.", None),
         ("The kettle allows users to find the water level.", None),
         ("It boils in less than a minute and helps with morning tea.", None),
@@ -291,3 +301,51 @@ def test_the_check_tells_real_claims_apart(real_data):
             passed[claim["label"]].append(checker.weigh(claim["text"]).verdict == "supported")
     assert sum(passed["supported"]) / len(passed["supported"]) > 0.6
     assert sum(passed["unsupported"]) / len(passed["unsupported"]) < 0.2
+
+
+def test_alternatives_and_dimensions_are_no_fractions():
+    assert Quantity(220, "V") in quantities_in("110/220V") & quantities_in("127v/220v")
+    assert Quantity(16, "in") in quantities_in("12x16 inches")
+
+
+@pytest.mark.parametrize(
+    ("sentence", "terms"),
+    [
+        ("It doesn't contain nuts.", {"nuts"}),
+        ("It is gluten and dairy free.", {"gluten", "dairy"}),
+        ("It is free of gluten, sesame, soy and nuts.", {"gluten", "sesame", "soy", "nuts"}),
+        ("It has no gritty milk taste.", set()),
+    ],
+)
+def test_each_allergen_of_a_claim_is_found(sentence, terms):
+    assert regulated_in(sentence, ENGLISH) == terms
+
+
+@pytest.mark.parametrize(
+    ("claim", "attributes"),
+    [
+        (
+            "It is safe for children with peanut allergies.",
+            {"allergy_info": "contains peanuts", "warning": "Choking hazard"},
+        ),
+        ("It is gluten-free.", {"gluten free": "unknown"}),
+        ("It is rated IPX7.", {"standards": "UL listed"}),
+        ("The battery lasts 2 years.", {"warranty": "2 years"}),
+    ],
+)
+def test_a_line_that_only_shares_a_term_vouches_for_nothing(claim, attributes):
+    checked = checker_of([claim], attributes=attributes).weigh(claim)
+    assert (checked.verdict, checked.reason != "no_evidence") == ("unsupported", True)
+
+
+def test_a_material_in_the_title_settles_no_other_point():
+    checker = checker_of([*FITS[:2], *RUNS_SMALL], title="Cotton Shirt", category="shirts")
+    assert checker.check("The cotton shirt fits true to size.").verdict == "contested"
+
+
+def test_the_sellers_data_does_not_contradict_what_fits_it():
+    reviews = ["It boils 250 ml in no time.", "Boils 250ml very fast.", "The metal body is sturdy."]
+    checker = checker_of(reviews, attributes={"material": "stainless steel", "capacity": "1.7 l"})
+    assert {checker.check(claim).verdict for claim in ("It boils 250 ml quickly.", reviews[2])} == {
+        "supported"
+    }

@@ -2,6 +2,7 @@
 
 import pytest
 
+from descgen.check.parts import cut_before_tails
 from descgen.check.product_data import ProductData
 from descgen.errors import BadDraftError
 from descgen.languages import ENGLISH, PORTUGUESE
@@ -93,6 +94,24 @@ def test_what_remains_reads_as_one_paragraph(kettle, reply, text):
             "It has a natural vanilla taste.",
             "It has a natural vanilla taste.",
         ),
+        (
+            "Coffee Maker",
+            "kitchen",
+            "The coffee maker brews and keeps it hot.",
+            "The coffee maker brews and keeps it hot.",
+        ),
+        (
+            "Acme Drip Coffee Maker",
+            "coffee makers",
+            "The Acme Drip Coffee Maker brews and stays hot.",
+            "The coffee maker brews and stays hot.",
+        ),
+        (
+            "Ridge Trail Running Shoes",
+            "sport",
+            "These Ridge Trail Running Shoes are light.",
+            "These shoes are light.",
+        ),
         ("Hair Dryer", "hair dryer", "This hair dryer is quiet.", "This hair dryer is quiet."),
     ],
 )
@@ -105,7 +124,10 @@ def test_portuguese_is_mended_with_its_genders_intact():
     product = ProductData("Mochila Serra Azul 30L", "bolsas")
     assert (
         without_title(
-            "A Mochila Serra Azul 30L é espaçosa.", product, noun_for(product, PORTUGUESE), PORTUGUESE
+            "A Mochila Serra Azul 30L é espaçosa.",
+            product,
+            noun_for(product, PORTUGUESE, "boa mochila"),
+            PORTUGUESE,
         )
         == "A mochila é espaçosa."
     )
@@ -162,3 +184,31 @@ def test_a_product_in_the_plural_keeps_its_subject_after_a_gap():
         draft_of("These jeans are waterproof. They have deep pockets.", jeans).text
         == "These jeans have deep pockets."
     )
+
+
+@pytest.mark.parametrize(
+    ("sentence", "language"),
+    [
+        ("It has a long, rotating cord.", ENGLISH),
+        ("The kit includes a pan, baking tray, and lid.", ENGLISH),
+        ("It fits between the sofa and the wall.", ENGLISH),
+        ("It is waterproof, providing the cap is closed.", ENGLISH),
+        ("É resistente à água, quando fechado.", PORTUGUESE),
+    ],
+)
+def test_no_cut_lands_in_a_phrase_or_drops_a_condition(sentence, language):
+    assert cut_before_tails(sentence, language) == []
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "In addition to the lid, it has a strainer.",
+        "Plus sizes fit well.",
+        "It is easy to clean the filter.",
+        "Both sides are non-stick.",
+        "This is a light kettle.",
+    ],
+)
+def test_a_sentence_that_stands_alone_is_left_as_it_is(sentence):
+    assert standing_alone(sentence, "kettle", ENGLISH, first=True) == sentence

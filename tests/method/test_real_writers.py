@@ -21,7 +21,7 @@ def assert_describes_the_kettle(**settings):
     reviews, products = descgen.read_reviews(EXAMPLE_REVIEWS), descgen.read_products(EXAMPLE_PRODUCTS)
     kettle, *_ = descgen.describe(reviews, products, settings=descgen.Settings(**settings))
     assert (kettle.status, kettle.reason) == ("suggested", None)
-    assert "kettle" in kettle.text.lower()
+    assert {claim.verdict for claim in kettle.claims} == {"supported"}
     assert len(kettle.text.split()) <= MAX_WORDS
     assert any(claim.evidence for claim in kettle.claims)
 
