@@ -35,18 +35,23 @@ def without_title(sentence: str, product: ProductData, noun: str, language: Lang
     if run.size < max(min(len(title), _PASTED_WORDS), len(noun.split()) + 1, 2):
         return sentence
     last = run.a + run.size - 1
-    while folded[last + 1 :] and folded[last + 1] in {*title, *noun.split()} - language.reading.stop_words:
+    plurals = {f"{noun.split()[-1]}{ending}" for ending in ("s", "es")}
+    of_the_name = {*title, *noun.split(), *plurals} - language.reading.stop_words
+    while folded[last + 1 :] and folded[last + 1] in of_the_name:
         last += 1
     before, name = sentence[: words[run.a].start()], sentence[words[run.a].start() : words[last].end()]
     after = sentence[words[last].end() :].lstrip("®™")
-    is_subject = bool(grammar.verb.match(after, 1) or re.match(r" \w+[^s]s ", after))
+    third_person = re.match(r" \w+[^s]s ", after)  # a verb, unless one follows: "the Acme X1 buds are"
+    is_subject = bool(
+        grammar.verb.match(after, 1) or (third_person and not grammar.verb.match(after, third_person.end()))
+    )
     # In "a natural vanilla taste" and "this coffee maker", a short title's words are no name.
     if (len(title) <= 2 and name[1:].islower()) or not (is_subject or not re.match(r" \w", after)):
         return sentence
     determiner = grammar.determiner.search(before)
     if grammar.noun_first:  # adjectives agree with the title's noun, so no other can take its place
         return f"{before}{noun}{after}" if determiner and noun == folded[run.a] else sentence
-    if re.match(r" (are|have)\b", after) or before.lower().endswith("these "):
+    if folded[last] in plurals or re.match(r" (are|have)\b", after) or before.lower().endswith("these "):
         noun = folded[last]
     if not before and is_subject:
         return f"{'The' if noun == folded[last] and noun.endswith('s') else 'This'} {noun}{after}"

@@ -212,3 +212,14 @@ def test_no_cut_lands_in_a_phrase_or_drops_a_condition(sentence, language):
 )
 def test_a_sentence_that_stands_alone_is_left_as_it_is(sentence):
     assert standing_alone(sentence, "kettle", ENGLISH, first=True) == sentence
+
+
+@pytest.mark.parametrize(
+    ("written", "mended"),
+    [
+        ("The Acme X1 earphones offer clear sound.", "The earphones offer clear sound."),
+        ("The Acme X1 buds are light.", "The Acme X1 buds are light."),
+    ],
+)
+def test_a_noun_after_the_title_is_not_taken_for_a_verb(written, mended):
+    assert without_title(written, ProductData("Acme X1", "earphones"), "earphone", ENGLISH) == mended
