@@ -1,6 +1,5 @@
 """The stages in a row, for reviews at hand: no state and no service."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -8,8 +7,7 @@ from typing import Literal
 
 from descgen.catalogue import Product, Review
 from descgen.check import Checker
-from descgen.check.claims import Claim
-from descgen.clean import clean
+from descgen.check.claims import Claim, claim_texts, prose_of
 from descgen.draft import Draft
 from descgen.errors import WriterAccessError, WriterError
 from descgen.extract import Extractor
@@ -18,7 +16,7 @@ from descgen.methods import MethodName
 from descgen.pool import window
 from descgen.reading import Progress, Reviewed, current, extract_all, read_pools
 from descgen.settings import Settings
-from descgen.split import split, words_of
+from descgen.split import words_of
 from descgen.stages import (
     brief_for,
     language_of,
@@ -30,7 +28,6 @@ from descgen.stages import (
 from descgen.write import Writer, load_writer
 
 MAX_CLAIMS = 200
-_BULLET = re.compile(r"^[-*•·✓✔►]+\s*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -175,7 +172,7 @@ def _assess(reviewed: Reviewed, settings: Settings) -> Description:
 
 def _checked(reviewed: Reviewed, settings: Settings) -> CheckedDescription:
     product, pool = reviewed.product, window(reviewed.pool, settings.window)
-    text = _BULLET.sub("", clean(product.description or ""))
+    text = prose_of(product.description)
     code = detect(text, language_of(product.language, pool, settings).code)
     result = CheckedDescription(
         product.product_id, product.shop, code, review_languages=dict(reviewed.languages)
@@ -184,7 +181,7 @@ def _checked(reviewed: Reviewed, settings: Settings) -> CheckedDescription:
         return replace(result, reason="the product has no description")
     if code not in LANGUAGES:
         return replace(result, reason="the description's language is not supported")
-    claims = [sentence for sentence in split(text, LANGUAGES[code]) if words_of(sentence)]
+    claims = claim_texts(text, LANGUAGES[code])
     if len(claims) > MAX_CLAIMS:
         return replace(result, reason=f"the description has more than {MAX_CLAIMS} sentences")
     checker = Checker(replace(reviewed.data, description=None), pool, LANGUAGES[code], settings)

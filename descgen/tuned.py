@@ -38,8 +38,9 @@ class TunedModel(torch.nn.Module):
         self._tokenizer_lock = threading.Lock()
         logging.set_verbosity_error()  # or it reports the base model's own head as unused
         with loading(base):
-            self._tokenizer: Any = AutoTokenizer.from_pretrained(folder_of(base))
-            encoder = AutoModel.from_pretrained(folder_of(base), dtype=torch.float32, use_safetensors=True)
+            folder = folder_of(base)
+            self._tokenizer: Any = AutoTokenizer.from_pretrained(folder)
+            encoder = AutoModel.from_pretrained(folder, dtype=torch.float32, use_safetensors=True)
             self.encoder: Any = encoder
             self._probe = self._probed()
             self.encoder = get_peft_model(encoder, LoraConfig(**adapter))

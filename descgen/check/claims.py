@@ -1,9 +1,16 @@
 """A claim, and what the check found for and against it."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
+from descgen.clean import clean
+from descgen.languages import Language
+from descgen.split import split, words_of
+
 ClaimVerdict = Literal["supported", "unsupported", "contested", "forbidden", "unchecked"]
+
+_BULLET = re.compile(r"^[-*•·✓✔►]+\s*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -27,3 +34,12 @@ class Claim:
     agree: int = 0
     disagree: int = 0
     """Reviews, on the claim's most disputed point. Estimated from a sample where many speak of it."""
+
+
+def prose_of(description: str | None) -> str:
+    """A shop's description without markup or bullets."""
+    return _BULLET.sub("", clean(description or ""))
+
+
+def claim_texts(prose: str, language: Language) -> list[str]:
+    return [sentence for sentence in split(prose, language) if words_of(sentence)]

@@ -10,13 +10,13 @@ from pydantic import AliasPath, BaseModel, Field
 from scipy.stats import kendalltau, spearmanr
 
 from descgen.catalogue import MAX_REVIEW_CHARACTERS, Product
+from descgen.check.claims import claim_texts
 from descgen.clean import clean
 from descgen.evaluate.checking import checker_for
 from descgen.evaluate.identity import method_id
 from descgen.evaluate.workspace import Workspace
 from descgen.methods import models_of
 from descgen.settings import Settings
-from descgen.split import split, words_of
 
 
 class Summary(BaseModel):
@@ -77,7 +77,7 @@ def _scored(product: SummarisedProduct, settings: Settings) -> list[Scored]:
     weigh = cache(checker.weigh)
     scored = []
     for system, summary in product.summaries.items():
-        if sentences := [s for s in split(clean(summary.summary), checker.language) if words_of(s)]:
+        if sentences := claim_texts(clean(summary.summary), checker.language):
             supported = fmean(weigh(sentence).verdict == "supported" for sentence in sentences)
             scored.append(Scored(system, supported, summary.faithfulness))
     return scored

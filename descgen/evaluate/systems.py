@@ -1,12 +1,12 @@
 """The systems of the comparison, and what each says of a product."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from descgen.catalogue import Product, Review
 from descgen.check import Checker
+from descgen.check.claims import claim_texts, prose_of
 from descgen.clean import clean
 from descgen.draft import Draft, unchecked_draft
 from descgen.errors import BadDraftError, InputError
@@ -21,7 +21,6 @@ from descgen.methods import MethodName, models_of
 from descgen.pool import window
 from descgen.reading import Reviewed, read_pools
 from descgen.settings import Settings
-from descgen.split import split, words_of
 from descgen.stages import (
     brief_for,
     language_of,
@@ -43,7 +42,6 @@ SYSTEMS = {
     "other_product": "Another product's text",
 }
 
-_BULLET = re.compile(r"^[-*•·✓✔►]+\s*", re.MULTILINE)
 _TITLE_ONLY = f"Write an objective and informative description of this product in {PUBLISHED_WORDS} words."
 
 
@@ -144,9 +142,7 @@ def _described(
     product, checker = ours.product, Checker(ours.data, ours.pool, ENGLISH, settings)
     brief, published = brief_for(checker, settings.style), published_brief(theirs.data, theirs.pool)
     title_only = _TitleOnly(product.title, product.category, [], method="published")
-    original = tuple(
-        s for s in split(_BULLET.sub("", clean(product.description or "")), ENGLISH) if words_of(s)
-    )
+    original = tuple(claim_texts(prose_of(product.description), ENGLISH))
     texts = {
         "extractive": _text(lambda: write_draft(brief, ExtractiveWriter(), checker, settings)),
         "published": _text(lambda: write_published_draft(published, writer)),
