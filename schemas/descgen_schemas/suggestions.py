@@ -8,10 +8,23 @@ from pydantic import Field
 from descgen_schemas.fields import Event, Model
 
 DraftCause = Literal[
-    "first", "growth", "evidence_withdrawn", "owner_changed", "requested", "claim_failed", "style_changed"
+    "first",
+    "growth",
+    "evidence_withdrawn",
+    "owner_changed",
+    "requested",
+    "claim_failed",
+    "style_changed",
+    "language_changed",
 ]
 WithdrawalReason = Literal[
-    "replaced", "evidence_withdrawn", "owner_changed", "product_deleted", "claim_failed", "style_changed"
+    "replaced",
+    "evidence_withdrawn",
+    "owner_changed",
+    "product_deleted",
+    "claim_failed",
+    "style_changed",
+    "language_changed",
 ]
 RefusalReason = Literal[
     "unknown_suggestion",

@@ -222,3 +222,40 @@ def test_erasure_reaches_a_failed_draft_where_its_successor_repeats_it(scripted)
     platform.send("review.deleted", review_id="r2")
     platform.consume()
     assert platform.tables_holding(FITS) == set()
+
+
+@only_embedded
+def test_a_hidden_complaint_is_not_published_again(scripted):
+    platform = scripted(BOTH, GRIPS, BREATHES)
+    suggest(platform)
+    platform.approve()
+    dispute(platform)
+    assert "quokka" in str(platform.pending()["withheld"])
+    platform.send("review.updated", review_id="r10", hidden=True)
+    platform.settle()
+    platform.decide("suggestion.requested", product_id="p1")
+    [why] = platform.pending()["withheld"]
+    assert (platform.pending()["text"], why["text"], "quokka" in str(why)) == (BREATHES, FITS, False)
+
+
+@only_embedded
+@pytest.mark.parametrize(("wording", "drafts", "failed"), [(BOTH, 2, [(1, [GRIPS])]), (FITS, 1, [])])
+def test_hidden_evidence_fails_a_claim_only_if_the_seller_kept_it(
+    scripted, endpoint, wording, drafts, failed
+):
+    platform = scripted(BOTH, BREATHES)
+    suggest(platform)
+    platform.approve(text=wording)
+    platform.send("review.updated", review_id="r2", hidden=True)
+    platform.settle()
+    assert (len(endpoint.requests), failures(platform)) == (drafts, failed)
+
+
+@only_embedded
+def test_a_text_in_a_language_that_the_product_no_longer_has_is_withdrawn(scripted):
+    platform = scripted(BOTH, "O solado adere bem em pedra molhada.")
+    suggest(platform)
+    for language, withdrawals in (("en-GB", []), ("pt", ["language_changed"])):
+        platform.send("product.upserted", product_id="p1", language=language)
+        platform.settle()
+        assert platform.withdrawals() == withdrawals

@@ -13,6 +13,7 @@ from descgen.languages import LANGUAGES, LanguageCode
 from descgen.methods import MethodName, models_of
 from descgen.settings import Settings, WriterName
 from descgen.style import Layout, Length, Tone
+from descgen_workers.cli.layout import claim_text
 from descgen_workers.cli.terminal import BadRows, Row, fetch_models, note, print_rows, progress_bars
 
 ReviewsFile = Annotated[Path, typer.Argument(metavar="REVIEWS", help="JSON Lines or CSV, plain or gzip.")]
@@ -164,23 +165,14 @@ def _description_text(row: Row) -> str:
         if row["text"]
         else f"({row['status']}: {row['reason']})"
     )
-    return "".join(
-        [f"{_name(row)} {head}\n", *(_claim_text(claim, "withheld, ") for claim in row["withheld"])]
-    )
+    withheld = [claim_text(claim, "Withheld") for claim in row["withheld"]]
+    return "\n".join([f"{_name(row)} {head}", *withheld, ""])
 
 
 def _checked_text(row: Row) -> str:
     head = f"{_name(row)} ({row['reason']})" if row["reason"] else _name(row)
-    return "".join([f"{head}\n", *map(_claim_text, row["claims"])])
-
-
-def _claim_text(claim: Row, prefix: str = "") -> str:
-    why = f" ({claim['reason']})" if claim["reason"] else ""
-    lines = [f"  {prefix}{claim['verdict']}{why}: {claim['text']}"]
-    for side, sign in (("evidence", "+"), ("against", "-")):
-        lines += [f'    {sign} review {quote["review_id"]}: "{quote["text"]}"' for quote in claim[side][:2]]
-    lines += [f"    product data: {line}" for line in claim["product_data"][:2]]
-    return "".join(f"{line}\n" for line in lines)
+    claims = [claim_text(claim, "Fails" if claim["reason"] else "Holds") for claim in row["claims"]]
+    return "\n".join([head, *claims, ""])
 
 
 def _claim_rows(row: Row) -> Iterator[Row]:

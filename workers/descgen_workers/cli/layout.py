@@ -24,7 +24,7 @@ def suggestion_text(row: Row) -> str:
 
 def claim_text(claim: Row, label: str | None = None) -> str:
     """With the reason against it, if it has a label, and the quotes on both sides."""
-    why = f"{claim['verdict']}: {claim['reason']}".replace("_", " ")
+    why = ": ".join(filter(None, [claim["verdict"], claim["reason"]])).replace("_", " ")
     if claim["verdict"] == "contested":
         why = f"contested: {claim['disagree']} reviews disagree, {claim['agree']} agree"
     quotes = [

@@ -3,9 +3,10 @@
 from sqlalchemy import select
 
 from descgen.check.product_data import ProductData
+from descgen.languages import code_of
 from descgen_schemas import ProductDeleted, ProductUpserted, ReviewCreated, ReviewUpdated
 from descgen_workers.bus.messages import Outgoing, Received, Tombstone
-from descgen_workers.roles.suggestions import withdraw_pending
+from descgen_workers.roles.suggestions import pending_text, withdraw_pending
 from descgen_workers.rules.placement import own_text_in
 from descgen_workers.rules.versions import version
 from descgen_workers.service import Transaction
@@ -36,6 +37,9 @@ def update_product(tx: Transaction, product: Product, received: Received) -> tup
         product.changes += 1
     if has_new_data or changed & {"language", "seller_id"}:
         product.owed = product.owed or product.unwritten
+    if "language" in changed and _pending_in_another_language(tx, product):
+        outgoing += withdraw_pending(tx, product, "language_changed")
+        product.owed = "language_changed"
     if "deleted" in changed and product.deleted:
         outgoing += [
             *withdraw_pending(tx, product, "product_deleted"),
@@ -48,6 +52,11 @@ def update_product(tx: Transaction, product: Product, received: Received) -> tup
         outgoing += withdrawn
         product.owed = "owner_changed"
     return bool(changed) or has_new_data, outgoing
+
+
+def _pending_in_another_language(tx: Transaction, product: Product) -> bool:
+    pending, wanted = pending_text(tx, product), code_of(product.language) or tx.settings.language
+    return bool(pending and wanted and wanted != pending.suggestion.language)
 
 
 def _restates_description(tx: Transaction, product: Product, received: Received) -> bool:

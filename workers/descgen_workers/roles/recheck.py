@@ -62,16 +62,16 @@ def finish(tx: Transaction, claimed: jobs.Claimed, case: Case, verdicts: Verdict
     if product.extractor == claimed.extractor and product_data(product) == case.data:
         for text in texts_to_recheck(tx, product):
             outgoing += _settle(tx, product, text, verdicts, case.changes)
-    # A sound pending suggestion is already the successor, and withdrawn evidence the nearer cause of one.
-    if outgoing and not pending_text(tx, product) and product.owed != "evidence_withdrawn":
+    # A sound pending suggestion is already the successor, and those two causes say more than this.
+    if outgoing and not pending_text(tx, product) and product.owed not in {"evidence_withdrawn", "requested"}:
         product.owed = "claim_failed"
     jobs.schedule(tx, product)
     return outgoing
 
 
 def _verdict(claim: Claim, checker: Checker) -> Claim:
-    if claim.verdict == "unchecked" and (reason := checker.forbidden(claim.text)):
-        return Claim(claim.text, "forbidden", reason=reason)
+    if claim.verdict == "unchecked":
+        return checker.check(claim.text)
     now = checker.recheck(claim)
     # A claim that still holds keeps the quotes that the seller was shown.
     return claim if now.verdict == claim.verdict else now

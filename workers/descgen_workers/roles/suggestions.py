@@ -1,7 +1,8 @@
 """What happens to suggestions short of a decision: their sources, withdrawal and erasure."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 from typing import NamedTuple
 
 from sqlalchemy import delete, select
@@ -67,17 +68,14 @@ def record_sources(
     def source(review_id: str, mark: str) -> Source:
         if (review_id, mark) not in known:
             known[review_id, mark] = Source(
-                suggestion=suggestion.id, review_id=review_id, fingerprint=mark, selected=False, cited=False
+                suggestion=suggestion.id, review_id=review_id, fingerprint=mark, selected=False
             )
         return known[review_id, mark]
 
-    claims = claims_in(suggestion.claims)
-    for quote in quotes_of([*claims, *claims_in(suggestion.withheld)]):
+    for quote in quotes_of(claims_in([*suggestion.claims, *suggestion.withheld])):
         source(quote.review_id, fingerprint(quote.text))
     for quote in selection:
         source(quote.review_id, fingerprint(quote.text)).selected = True
-    for quote in (quote for claim in claims if not has_failed(claim) for quote in claim.evidence):
-        source(quote.review_id, fingerprint(quote.text)).cited = True
     for earlier in _sources(tx, repeats) if repeats else ():
         source(earlier.review_id, earlier.fingerprint)
     tx.session.add_all(known.values())
@@ -103,15 +101,24 @@ def withdraw_evidence(
     tx: Transaction, product: Product, still_said: Mapping[str, Collection[str]]
 ) -> list[Outgoing]:
     """Reviews changed, and hold these fingerprints now. A text that cites any other needs a successor."""
-    cited = select(Source).join(Suggestion).where(Suggestion.product == product.id, Source.cited)
-    lost = [
-        source
-        for source in tx.session.scalars(cited.where(Source.review_id.in_(still_said)))
-        if source.fingerprint not in still_said[source.review_id]
-    ]
-    for source in lost:
-        source.cited = False  # or the review's next edit would bring a second successor
-    return _undermine(tx, product, {source.suggestion for source in lost})
+
+    def is_lost(quote: Quote) -> bool:
+        return quote.review_id in still_said and fingerprint(quote.text) not in still_said[quote.review_id]
+
+    quoting = select(Suggestion).join(Source).where(Source.review_id.in_(still_said))
+    if not (found := set(tx.session.scalars(quoting.where(Suggestion.product == product.id)))):
+        return []
+    undermined = {
+        text.suggestion.id
+        for text in filter(None, [pending_text(tx, product), live_text(tx, product)])
+        if any(is_lost(quote) for claim in text.claims if not has_failed(claim) for quote in claim.evidence)
+    }
+    # Or a re-check would take the quotes for aged ones, and a successor would publish them again.
+    for suggestion in found:
+        suggestion.claims = as_stored(
+            _without_quotes(claim, is_lost) for claim in claims_in(suggestion.claims)
+        )
+    return _undermine(tx, product, undermined)
 
 
 def forget_review(tx: Transaction, product: Product, review_id: str) -> list[Outgoing]:
@@ -121,7 +128,10 @@ def forget_review(tx: Transaction, product: Product, review_id: str) -> list[Out
     # The event that announced a pending text goes with its quotes, so that text cannot stay either.
     lost = {suggestion.id for suggestion, selected in found if selected or suggestion.status == "pending"}
     for suggestion in {suggestion for suggestion, _ in found}:
-        claims = [_without_quotes(claim, review_id) for claim in claims_in(suggestion.claims)]
+        claims = [
+            _without_quotes(claim, lambda q: q.review_id == review_id)
+            for claim in claims_in(suggestion.claims)
+        ]
         approved = select(Revision.text).filter_by(product=product.id, suggestion=suggestion.id)
         if suggestion.id in lost and suggestion.text != (wording := tx.session.scalar(approved.limit(1))):
             suggestion.text, claims = None, made_by(wording, claims)
@@ -140,13 +150,11 @@ def _undermine(tx: Transaction, product: Product, suggestions: Collection[int]) 
     current = (pending_text(tx, product) or live_text(tx, product)) if suggestions else None
     if current is None or current.suggestion.id not in suggestions:
         return []
-    product.owed = "evidence_withdrawn"
+    if product.owed != "requested":  # which asks for more: a text that differs
+        product.owed = "evidence_withdrawn"
     return withdraw_pending(tx, product, "evidence_withdrawn")
 
 
-def _without_quotes(claim: Claim, review_id: str) -> Claim:
-    evidence, against = (
-        tuple(quote for quote in side if quote.review_id != review_id)
-        for side in (claim.evidence, claim.against)
-    )
+def _without_quotes(claim: Claim, is_lost: Callable[[Quote], bool]) -> Claim:
+    evidence, against = (tuple(filterfalse(is_lost, side)) for side in (claim.evidence, claim.against))
     return replace(claim, evidence=evidence, against=against)

@@ -108,7 +108,7 @@ def finish(
     if assignment and written and cause and _still_holds(tx, product, cause, assignment, written):
         if not written.draft.text:
             # The same pool would fare no better, so nothing is owed until something changes.
-            product.unwritten = product.owed or product.unwritten
+            product.unwritten = product.owed or product.unwritten or cause
         elif not _suggested_before(tx, product, written.draft.text):
             outgoing = _suggest(tx, product, assignment, written, product.owed or product.unwritten or cause)
             product.unwritten = None
@@ -118,7 +118,8 @@ def finish(
             product.unwritten = None
         product.owed = None
         product.drafted_candidates = assignment.candidates
-        product.drafted_selection = marks(fingerprint(quote.text) for quote in written.selection)
+        drafted = written.selection if written.draft.text else []
+        product.drafted_selection = marks(fingerprint(quote.text) for quote in drafted)
     jobs.schedule(tx, product)
     return outgoing
 

@@ -232,8 +232,6 @@ class Source(Table):
     fingerprint: Mapped[str] = mapped_column(primary_key=True)
     selected: Mapped[bool]
     """Whether the writer saw it."""
-    cited: Mapped[bool]
-    """Whether a claim of the text rests on it."""
 
 
 class Revision(Table):
