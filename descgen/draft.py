@@ -1,26 +1,31 @@
 """A writer's reply, put into form, checked claim by claim, and mended."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 
 from descgen.check import Checker
 from descgen.check.claims import Claim
 from descgen.check.listing import has_banned_word
 from descgen.check.parts import cut_before_tails
+from descgen.check.product_data import ProductData
 from descgen.classify import Classifier
 from descgen.embed import Encoder
 from descgen.errors import BadDraftError
 from descgen.languages import detect
-from descgen.repair import noun_for, pastes_title, standing_alone, without_title
+from descgen.repair import noun_for, pastes_title, plural_subjects, standing_alone, without_title
 from descgen.split import stems_of, words_of
-from descgen.style import Layout
+from descgen.style import Layout, Style
 from descgen.write import Writer
 from descgen.write.brief import MAX_WORDS, Brief
 from descgen.write.form import sentences_of, within_limit
 
 _LEAST_RELATED = 0.4
 # A writer can try again, so its claims are held to more than a description that is merely checked.
-_DRAFT_CHANCE = 0.7
+_DRAFT_CHANCE = 0.9
+# Of the sentences that are asked for.
+_ENOUGH = 0.6
 _SPECIFIC_SCORE = 0.35
 _COMPLAINT = 0.5
 _MOST_REPAIRS = 2
@@ -58,52 +63,80 @@ def unchecked_draft(sentences: list[str]) -> Draft:
 
 
 def checked_draft(sentences: Sequence[str], brief: Brief, checker: Checker, classifier: Classifier) -> Draft:
-    product, language, style = checker.product, brief.language, brief.style
-    noun = noun_for(product, language, " ".join([*sentences, *(c.text for c in brief.selection)]))
-    plural = language.grammar.plural_subject.match(" ".join(sentences))
+    said = " ".join([*sentences, *(candidate.text for candidate in brief.selection)])
+    noun = noun_for(checker.product, brief.language, said)
+    judged = cache(partial(_judged, noun=noun, style=brief.style, checker=checker, classifier=classifier))
+    follows = cache(checker.follows_from)
+    mended = partial(_mended, sentences, noun, brief, checker.product, judged, follows)
+    draft, origins = mended(())
+    # A lone remark is the likeliest to be odd or misread, so it gives way to claims that reviews agree on.
+    lone = [o for o, claim in zip(origins, draft.claims, strict=True) if checker.rests_on_one_review(claim)]
+    enough = math.ceil(brief.style.target_sentences * _ENOUGH)
+    spare = len(draft.claims) - max(enough, len(lone))
+    return mended(lone[-spare:])[0] if lone and spare > 0 else draft
+
+
+def _judged(sentence: str, noun: str, style: Style, checker: Checker, classifier: Classifier) -> Claim:
+    [verdict] = classifier.classify([sentence])
+    faults = {
+        "banned_word": has_banned_word(sentence, style.banned_words),
+        "title": pastes_title(sentence, checker.product, noun, checker.language),
+    }
+    if reason := checker.forbidden(sentence) or next(filter(faults.get, faults), None):
+        return Claim(sentence, "forbidden", reason=reason)
+    if verdict.score < _SPECIFIC_SCORE and verdict.objection == "subjective":
+        return Claim(sentence, "forbidden", reason="empty_praise")
+    claim = checker.weigh(sentence, _DRAFT_CHANCE)
+    if claim.verdict == "supported" and verdict.complaint >= _COMPLAINT:
+        return Claim(sentence, "forbidden", reason="complaint")
+    if claim.verdict == "supported" and verdict.score < _SPECIFIC_SCORE:
+        return Claim(sentence, "forbidden", reason="unfit")
+    return claim
+
+
+def _mended(
+    sentences: Sequence[str],
+    noun: str,
+    brief: Brief,
+    product: ProductData,
+    judged: Callable[[str], Claim],
+    follows: Callable[[tuple[str, ...], str], bool],
+    left_out: Collection[str],
+) -> tuple[Draft, list[str]]:
+    """With the written sentence that each claim comes from."""
+    language, style = brief.language, brief.style
     kept: list[Claim] = []
     withheld: list[Claim] = []
+    origins: list[str] = []
 
-    def judged(sentence: str) -> Claim:
-        [verdict] = classifier.classify([sentence])
-        faults = {
-            "banned_word": has_banned_word(sentence, style.banned_words),
-            "title": pastes_title(sentence, product, noun),
-        }
-        if reason := checker.forbidden(sentence) or next(filter(faults.get, faults), None):
-            return Claim(sentence, "forbidden", reason=reason)
-        if verdict.score < _SPECIFIC_SCORE and verdict.objection == "subjective":
-            return Claim(sentence, "forbidden", reason="empty_praise")
-        claim = checker.weigh(sentence, _DRAFT_CHANCE)
-        if claim.verdict == "supported" and verdict.complaint >= _COMPLAINT:
-            return Claim(sentence, "forbidden", reason="complaint")
-        if claim.verdict == "supported" and verdict.score < _SPECIFIC_SCORE:
-            return Claim(sentence, "forbidden", reason="unfit")
-        return claim
+    def has_room(sentence: str) -> bool:
+        text = Draft((*kept, Claim(sentence, "unchecked")), layout=style.layout).text
+        return len(kept) < style.target_sentences and len(text.split()) <= style.max_words
 
-    def fits(claim: Claim) -> bool:
-        return len(Draft((*kept, claim), layout=style.layout).text.split()) <= style.max_words
+    def is_new(sentence: str) -> bool:
+        said = tuple(claim.text for claim in kept)
+        new_words = set(stems_of(sentence, language)).difference(stems_of(" ".join(said), language))
+        return bool(new_words) and not (said and follows(said, sentence))
 
     follows_on = False
-    for written in sentences:
+    for written, plural in zip(sentences, plural_subjects(sentences, language), strict=True):
         sentence: str | None = _without_flourish(without_title(written, product, noun, language), brief)
         if sentence and (not follows_on or style.layout == "bullets"):
-            sentence = language.grammar.plural_pronoun.sub(plural[0], sentence) if plural else sentence
+            sentence = language.grammar.plural_pronoun.sub(plural, sentence) if plural else sentence
             sentence = standing_alone(sentence, noun, language, first=not kept)
         follows_on = False
-        if not sentence or _adds_nothing(sentence, kept, brief):
-            continue
-        if len(kept) == style.target_sentences or not fits(Claim(sentence, "unchecked")):
+        if written in left_out or not (sentence and has_room(sentence) and is_new(sentence)):
             continue
         claim = judged(sentence)
         if claim.verdict != "supported":
             withheld.append(claim)
             shorter = (judged(head) for head, _ in cut_before_tails(sentence, language)[:_MOST_REPAIRS])
             claim = next((repaired for repaired in shorter if repaired.verdict == "supported"), claim)
-        if claim.verdict == "supported" and not _adds_nothing(claim.text, kept, brief):
+        if claim.verdict == "supported" and is_new(claim.text):
             kept.append(claim)
+            origins.append(written)
             follows_on = claim.text == sentence
-    return Draft(tuple(kept), tuple(withheld), style.layout)
+    return Draft(tuple(kept), tuple(withheld), style.layout), origins
 
 
 def _without_flourish(sentence: str, brief: Brief) -> str:
@@ -115,11 +148,6 @@ def _without_flourish(sentence: str, brief: Brief) -> str:
         ):
             sentence = head
     return sentence
-
-
-def _adds_nothing(sentence: str, kept: Sequence[Claim], brief: Brief) -> bool:
-    said = {stem for claim in kept for stem in stems_of(claim.text, brief.language)}
-    return said.issuperset(stems_of(sentence, brief.language))
 
 
 def _is_related(sentence: str, brief: Brief, encoder: Encoder) -> bool:

@@ -1,6 +1,7 @@
 """Mending a text that has lost sentences, or that pastes the product's title."""
 
 import re
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from descgen.check.product_data import ProductData
@@ -21,9 +22,19 @@ def noun_for(product: ProductData, language: Language, written: str = "") -> str
         and re.search(rf"\b{title[0]}\b(?! (?i:{title[1]}))", written)
     ):
         return title[0]
-    said = f" {' '.join([*title, *words_of(written)])} "
-    singulars = [category.removesuffix("s"), category.removesuffix("es")]
-    return next((noun for noun in singulars if noun and f" {noun} " in said), language.grammar.product_noun)
+    # Not the "phone" of a phone case, whose category is "Phones".
+    grammar, name = language.grammar, f" {' '.join(_name_in(product, language))}"
+    for noun in filter(None, (category.removesuffix("s"), category.removesuffix("es"))):
+        called = rf"\b({grammar.demonstrative}) {noun}( ({grammar.verb.pattern})|[.,!])"
+        if (name.endswith(f" {noun}") and not grammar.noun_first) or re.search(
+            called, written, re.IGNORECASE
+        ):
+            return noun
+    return grammar.product_noun
+
+
+def _name_in(product: ProductData, language: Language) -> list[str]:
+    return words_of(language.grammar.after_the_name.split(product.title or "")[0])
 
 
 def without_title(sentence: str, product: ProductData, noun: str, language: Language) -> str:
@@ -33,6 +44,8 @@ def without_title(sentence: str, product: ProductData, noun: str, language: Lang
     folded = [word[0].casefold() for word in words]
     run = SequenceMatcher(None, folded, title, autojunk=False).find_longest_match()
     if run.size < max(min(len(title), _PASTED_WORDS), len(noun.split()) + 1, 2):
+        return sentence
+    if run.b >= len(_name_in(product, language)):  # the "iPhone 15 Pro Max" that a case is for
         return sentence
     last = run.a + run.size - 1
     plurals = {f"{noun.split()[-1]}{ending}" for ending in ("s", "es")}
@@ -60,10 +73,23 @@ def without_title(sentence: str, product: ProductData, noun: str, language: Lang
     )
 
 
-def pastes_title(sentence: str, product: ProductData, noun: str) -> bool:
+def pastes_title(sentence: str, product: ProductData, noun: str, language: Language) -> bool:
     title = words_of(product.title or "")
-    is_just_a_noun = len(title) <= max(len(noun.split()), 2)
+    is_just_a_noun = len(set(title) - language.reading.stop_words) <= max(len(noun.split()), 2)
     return not is_just_a_noun and f" {' '.join(title)} " in f" {' '.join(words_of(sentence))} "
+
+
+def plural_subjects(sentences: Sequence[str], language: Language) -> Iterator[str | None]:
+    """For each sentence, what an opening "They" stands for: the last subject, or the text's first."""
+    grammar = language.grammar
+    of_product = found[0] if (found := grammar.plural_subject.match(" ".join(sentences))) else None
+    subject = None
+    for sentence in sentences:
+        yield subject
+        if found := grammar.plural_subject.match(sentence):
+            subject = found[0]
+        elif not grammar.plural_pronoun.match(grammar.connective.sub("", sentence)):
+            subject = of_product
 
 
 def standing_alone(sentence: str, noun: str, language: Language, *, first: bool) -> str | None:

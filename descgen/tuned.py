@@ -4,6 +4,7 @@ import json
 import math
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -33,11 +34,10 @@ class TunedModel(torch.nn.Module):
     def __init__(self, base: str, outputs: int, max_tokens: int, adapter: dict[str, Any]) -> None:
         """`adapter` holds the arguments of peft's `LoraConfig`."""
         super().__init__()
-        self.header = {"outputs": outputs, "max_tokens": max_tokens, "adapter": adapter}
+        self.header: dict[str, Any] = {"outputs": outputs, "max_tokens": max_tokens, "adapter": adapter}
         self._max_tokens = max_tokens
         self._tokenizer_lock = threading.Lock()
-        logging.set_verbosity_error()  # or it reports the base model's own head as unused
-        with loading(base):
+        with loading(base), _quietly():
             folder = folder_of(base)
             self._tokenizer: Any = AutoTokenizer.from_pretrained(folder)
             encoder = AutoModel.from_pretrained(folder, dtype=torch.float32, use_safetensors=True)
@@ -107,6 +107,17 @@ class TunedModel(torch.nn.Module):
     def _probed(self) -> torch.Tensor:
         with torch.no_grad():
             return torch.nn.functional.normalize(self.pooled(self.tokens_of([_PROBE])))[0]
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Or transformers reports the base model's own head as unused."""
+    level = logging.get_verbosity()
+    logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(level)
 
 
 def batches_by_length(

@@ -13,14 +13,15 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from premises import DISPUTES, NEUTRAL, SUPPORTS, ClaimSet, Compound, Point
+
 from descgen.clean import clean
 from descgen.languages import LANGUAGES, detect
-from descgen.train.entailment import DISPUTES, NEUTRAL, SUPPORTS, ClaimSet, Compound, Point
 from descgen.train.labels import LabelledSentence, read_labels
 from descgen.train.loop import Example
 
 LABELS = Path(__file__).parent.parent / "labels"
-HELPFUL = "helpful-sentences"
+HELPFUL, INVENTED = "helpful-sentences", "invented"
 # Non-commercial, for research only, or (earphones) kept to choose settings on.
 _HELD_OUT_SOURCES = {"devices", "earphones", "household"}
 # Drawn at random from the two Portuguese sources.
@@ -46,6 +47,8 @@ def _rows(path: Path) -> list[Row]:
 
 @cache
 def _texts(data: Path, source: str) -> list[Row]:
+    if source == INVENTED:
+        return _rows(LABELS / "invented-sentences.jsonl")
     name = "sentences/helpfulness" if source == HELPFUL else f"reviews/{source}/reviews"
     return _rows(data / f"{name}.jsonl.gz")
 
@@ -54,7 +57,7 @@ def _text_at(data: Path, source: str, place: str) -> str:
     """A place is a row of the source, and a span of its cleaned text: `1204:0:57`."""
     row, start, end = map(int, place.split(":"))
     text: str = _texts(data, source)[row]["text"]
-    return (text if source == HELPFUL else clean(text))[start:end]
+    return (text if source in {HELPFUL, INVENTED} else clean(text))[start:end]
 
 
 @cache
@@ -83,9 +86,9 @@ def sentences(data: Path) -> Iterator[LabelledSentence]:
     yield from read_labels(LABELS / "invented-sentences.jsonl")
 
 
-def claim_sets(data: Path) -> Iterator[ClaimSet]:
-    for row in _rows(LABELS / "claims.jsonl"):
-        product = _product(data, row["source"], row["evidence"][0])
+def claim_sets(data: Path, held_out: bool = False) -> Iterator[ClaimSet]:
+    for row in _rows(LABELS / ("claims-held-out.jsonl" if held_out else "claims.jsonl")):
+        product = row if row["source"] == INVENTED else _product(data, row["source"], row["evidence"][0])
         yield ClaimSet(
             product["title"],
             product["category"],

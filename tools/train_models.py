@@ -8,15 +8,30 @@ import sys
 from pathlib import Path
 
 import shipped_labels
+import torch
+from premises import examples_of
 
 from descgen.bayes import NaiveBayes
-from descgen.check.entail import weights_for
+from descgen.check.entail import Stance, weights_for
 from descgen.classify import weights_name
 from descgen.models import WEIGHTS
 from descgen.settings import Settings
 from descgen.train.classifier import FROM_SCRATCH, fit_classifier, untrained
-from descgen.train.entailment import examples_of, train_entailment
 from descgen.train.labels import LabelledSentence, read_labels
+from descgen.train.loop import Schedule, fit
+from descgen.tuned import TunedModel
+
+_CLASSIFIER_RUNS = {"en": 2, "pt": 1}
+# The lowest four layers stay as they are, which saves a fifth of the time.
+_ENTAILMENT_ADAPTER = {
+    "r": 16,
+    "lora_alpha": 32,
+    "target_modules": r"encoder\.layer\.([4-9]|1[01])\..*(query_proj|value_proj|dense)",
+}
+_ENTAILMENT_SCHEDULES = {
+    "en": Schedule(epochs=1, learning_rate=3e-4, tokens_per_batch=900, head_batches=25),
+    "pt": Schedule(epochs=1, learning_rate=5e-4, tokens_per_batch=1100),
+}
 
 
 def public_labels(data: Path, language: str) -> list[LabelledSentence]:
@@ -30,9 +45,30 @@ def show_step(step: int, steps: int) -> None:
 
 def train_classifier(data: Path, language: str) -> None:
     ours = [sentence for sentence in shipped_labels.sentences(data) if sentence.language == language]
-    model = untrained(language, Settings())
-    fit_classifier(model, ours + public_labels(data, language), FROM_SCRATCH, show_step)
-    model.save(WEIGHTS / weights_name(language))
+    sentences, models = ours + public_labels(data, language), []
+    for _ in range(_CLASSIFIER_RUNS[language]):
+        models.append(untrained(language, Settings()))
+        fit_classifier(models[-1], sentences, FROM_SCRATCH, show_step)
+        sentences.reverse()  # other batches
+    averaged(models, Settings().encoder_for(language)).save(WEIGHTS / weights_name(language))
+
+
+def averaged(models: list[TunedModel], base: str) -> TunedModel:
+    """The mean of runs from one start does better on a new category than either, and is no slower.
+
+    Adapters side by side add up, and a higher rank under the same alpha divides by their number.
+    """
+    header, states = models[0].header, [model.state_dict() for model in models]
+    adapter = header["adapter"] | {"r": header["adapter"]["r"] * len(models)}
+    mean = TunedModel(base, header["outputs"], header["max_tokens"], adapter)
+    tensors = {name: [state[name] for state in states] for name in states[0]}
+    mean.load_state_dict(
+        {
+            name: torch.cat(each, int("lora_B" in name)) if "lora_" in name else torch.stack(each).mean(0)
+            for name, each in tensors.items()
+        }
+    )
+    return mean
 
 
 def train_entailment_model(data: Path, language: str) -> None:
@@ -41,7 +77,12 @@ def train_entailment_model(data: Path, language: str) -> None:
     sets = [claims for claims in shipped_labels.claim_sets(data) if claims.language in {language, "en"}]
     examples = [example for claims in sets for example in examples_of(claims, Settings(), chance)]
     examples += shipped_labels.invented_pairs({language, "en"})
-    train_entailment(language, examples, Settings(), show_step).save(weights_for(language))
+    torch.manual_seed(0)
+    model = TunedModel(
+        Settings().entailment_model_for(language), len(Stance._fields), 384, _ENTAILMENT_ADAPTER
+    )
+    fit(model, examples, [len(Stance._fields)], _ENTAILMENT_SCHEDULES[language], show_step)
+    model.save(weights_for(language))
 
 
 def main(data: Path, what: str, language: str = "en") -> None:

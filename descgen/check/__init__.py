@@ -1,13 +1,14 @@
 """Stage 4: a verdict for each sentence of a description, with the quotes for and against it."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from descgen.check.claims import Claim, Quote
+from descgen.check.cite import QUOTES_PER_SIDE, backing, quotes
+from descgen.check.claims import Claim
 from descgen.check.contest import Tally, tally
-from descgen.check.entail import load_entailment
+from descgen.check.entail import load_entailment, premise_of
 from descgen.check.evidence import Evidence, Found
 from descgen.check.listing import broken_rule, capitalised_within, foreign_names
 from descgen.check.product_data import ProductData
@@ -21,7 +22,6 @@ from descgen.split import capitalised, words_of
 SUPPORTED_CHANCE = 0.5
 # Lower, so that a claim near the line is not withdrawn over a change that says nothing of it.
 _STILL_SUPPORTED_CHANCE = 0.2
-QUOTES_PER_SIDE = 4
 MAX_CLAIM_CHARACTERS = 600
 
 
@@ -56,7 +56,7 @@ class Checker:
         """The verdict of the evidence alone, listing rules aside."""
         if len(sentence) > MAX_CLAIM_CHARACTERS:  # the model would not read it to its end
             return Claim(sentence, "unsupported", reason="too_long")
-        found = self._evidence.find(capitalised(self.language.grammar.connective.sub("", sentence)))
+        found = self._find(sentence)
         if lines := contradicting_lines(found, self._evidence, self._entailment):
             return Claim(
                 sentence, "unsupported", reason="product_data", product_data=tuple(lines[:QUOTES_PER_SIDE])
@@ -71,32 +71,30 @@ class Checker:
             sentence,
             "supported",
             (),
-            _quotes(worst.disputing),
+            quotes(worst.disputing),
             agree=round(worst.agree),
             disagree=round(worst.disagree),
         )
         if open_to_dispute and worst.contested(self._settings):
-            return replace(claim, verdict="contested", reason="disputed", evidence=_quotes(worst.supporting))
+            return replace(claim, verdict="contested", reason="disputed", evidence=quotes(worst.supporting))
         if hard.fault:
-            return replace(claim, verdict="unsupported", reason=hard.fault, evidence=_quotes(hard.sentences))
+            return replace(claim, verdict="unsupported", reason=hard.fault, evidence=quotes(hard.sentences))
         support = entailed(found, self._evidence, self._entailment)
         if support.chance < least_chance:
             return replace(claim, verdict="unsupported", reason="no_evidence")
+        evidence, stated = backing(tallies, hard, support.premise, self.product.name)
+        return replace(claim, evidence=evidence, product_data=stated)
 
-        # A part that no sentence states by itself rests on what the model read for the whole.
-        read = [s for s in support.premise.sentences if s not in worst.disputing]
-        rests_on_premise = not all(t.supporting for t in tallies)
-        cited = [*hard.sentences, *(t.supporting[0] for t in tallies if t.supporting)]
-        cited += (
-            read[: len(tallies) + 1] if rests_on_premise and not (hard.lines and len(tallies) == 1) else []
-        )
-        more = [sentence for t in tallies for sentence in t.supporting[1:2]] + tallies[0].supporting[2:]
-        lines = [*hard.lines, *(line.text for line in support.premise.lines if rests_on_premise)]
-        return replace(
-            claim,
-            evidence=_quotes([*cited, *more], max(QUOTES_PER_SIDE, len(set(cited)))),
-            product_data=tuple(dict.fromkeys(lines if lines or cited else [self.product.name])),
-        )
+    def rests_on_one_review(self, claim: Claim) -> bool:
+        """Whether some part of a supported claim has no second review, and no word of the seller's."""
+        found = self._find(claim.text)
+        lone = [index for index in range(len(found.parts)) if self._tally(found, index).agree < 2]
+        return len(lone) > len(claim.product_data)
+
+    def follows_from(self, said: Sequence[str], sentence: str) -> bool:
+        """Whether a reader of those sentences would learn nothing from this one."""
+        [stance] = self._entailment.stances([(premise_of(self.product.name, said), sentence)])
+        return stance.supports >= SUPPORTED_CHANCE
 
     def recheck(self, claim: Claim) -> Claim:
         """A claim that once passed, against today's pool and product data."""
@@ -108,7 +106,11 @@ class Checker:
             "product_data",
             "needs_product_data",
         }
-        return claim if aged and lacks_reviews and not claim.product_data else now
+        stated = {line.text for line in self._evidence.vouching}
+        return claim if aged and lacks_reviews and stated.issuperset(claim.product_data) else now
+
+    def _find(self, sentence: str) -> Found:
+        return self._evidence.find(capitalised(self.language.grammar.connective.sub("", sentence)))
 
     def _tally(self, found: Found, part: int) -> Tally:
         statement = found.parts[part].statement
@@ -134,7 +136,3 @@ class Checker:
         plain = Counter(word.strip(".,!") for sentence in self.pool for word in sentence.text.split())
         stop_words = self.language.reading.stop_words
         return {n for n, count in names.items() if count > plain[n.lower()] and n.lower() not in stop_words}
-
-
-def _quotes(sentences: Iterable[PooledSentence], most: int = QUOTES_PER_SIDE) -> tuple[Quote, ...]:
-    return tuple(dict.fromkeys(Quote(sentence.review_id, sentence.text) for sentence in sentences))[:most]

@@ -12,9 +12,9 @@ from descgen.settings import Settings
 
 _ON_TOPIC = 0.2
 _SURE_OF_SUPPORT = 0.5
-# By relevance. The model leans to reading any complaint as a dispute, so a remote one has to be plain.
-_SURE_OF_DISPUTE = ((0.3, 0.55), (0.9, 0.7))
-_SURE_WITHOUT_COMPLAINT = 0.8
+# One sampled sentence can stand for dozens, so a dispute has to be plain.
+SURE_OF_DISPUTE = 0.7
+_SURE_WITHOUT_COMPLAINT = 0.85
 # How many are read of each of the two lists, complaints and the rest. A closer look follows while it matters.
 _LOOKS = (8, 20, 50)
 _DEEPEST = 200
@@ -52,8 +52,7 @@ def tally(
 
     def side(index: int) -> int:
         stance, sentence = stances[pool[index].text], pool[index]
-        least = float(np.interp(relevance[index], *_SURE_OF_DISPUTE))
-        least = max(least, _SURE_WITHOUT_COMPLAINT * (sentence.kind != "complaint"))
+        least = SURE_OF_DISPUTE if sentence.kind == "complaint" else _SURE_WITHOUT_COMPLAINT
         return (stance.supports >= _SURE_OF_SUPPORT) - (stance.disputes >= least)
 
     def look(size: int) -> Tally:

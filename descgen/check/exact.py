@@ -33,11 +33,13 @@ DURATIONS = frozenset({"s", "min", "day", "week", "month", "year"})
 # These cover many different promises, so the term alone proves nothing.
 LOOSE_TERMS = frozenset({"allergy", "certified", "safe", "standard"})
 _LIKENESS = re.compile(r"-?(like|look|style|free|soft|smooth|effect|toned?|colou?red)\b", re.IGNORECASE)
+# "Not" reaches over a few words. "No" denies only what follows it: a "non-stick ceramic pan" is ceramic.
 _DENIAL = re.compile(
-    r"\b(no|not|non|never|without|faux|fake|like|n[aã]o|sem|nem|tipo|parece|imita\w*)\b[\w' -]{0,16}$|"
-    r"n't\b[\w ]{0,16}$",
+    r"(\b(not|never|like|n[aã]o|nem|tipo|parece|imita\w*)|n't)\b[\w' %-]{0,16}$|"
+    r"\b(no|non|without|faux|fake|sem)[- ]((any|real|cheap|\w+,|\w+,? (or|nor|ou)) )*$",
     re.IGNORECASE,
 )
+_NO = re.compile(r"(no|n|false|n[aã]o|0)\W*$", re.IGNORECASE)
 _YES = re.compile(r"(yes|y|true|sim|s|1)\b", re.IGNORECASE)
 _KINDS = {
     "metal": {"aluminium", "brass", "bronze", "chrome", "copper", "iron", "steel", "titanium"},
@@ -135,18 +137,35 @@ def says_made_of(review: str, material: str, subject: str, language: Language) -
     )
 
 
+def says_product_is(sentence: str, material: str, name: str, language: Language) -> bool:
+    """Not "it drills through wood"."""
+    matches = language.facts.materials[material].finditer(sentence)
+    cued = any(language.facts.made_of.search(sentence[: match.start()]) for match in matches)
+    return cued and says_made_of(sentence, material, name, language)
+
+
 def regulated_in(text: str, language: Language) -> frozenset[str]:
     return frozenset(term for term, rule in language.facts.regulated.items() if rule.search(text))
 
 
 def regulated_affirmed_in(key: str | None, text: str, language: Language) -> frozenset[str]:
     """Of a line of the seller's. "Gluten free: unknown" and "not dishwasher safe" vouch for nothing."""
-    value = text.removeprefix(f"{key}: ")
-    in_value = frozenset(
+    value, of_key = text.removeprefix(f"{key}: "), regulated_in(key or "", language)
+    if key and _YES.match(value):
+        affirmed = of_key
+    elif key and _NO.match(value):  # "contains gluten: no"
+        affirmed = regulated_in(f"{language.facts.negation} {key}", language) - of_key
+    elif key and not of_key and (value.lower() == "free" or regulated_in(f"{key} gluten", language)):
+        affirmed = regulated_in(f"{key} {value}", language)  # "BPA: free", "free from: gluten, soy"
+    else:
+        affirmed = _undenied(value, language)
+    return affirmed - LOOSE_TERMS if language.facts.warning.search(text) else affirmed
+
+
+def _undenied(text: str, language: Language) -> frozenset[str]:
+    return frozenset(
         term
         for term, rule in language.facts.regulated.items()
-        for match in rule.finditer(value)
-        if not _DENIAL.search(value, max(0, match.start() - 30), match.start())
+        for match in rule.finditer(text)
+        if not _DENIAL.search(text, max(0, match.start() - 30), match.start())
     )
-    affirmed = regulated_in(key, language) if key and _YES.match(value) else in_value
-    return affirmed - LOOSE_TERMS if language.facts.warning.search(text) else affirmed

@@ -65,4 +65,6 @@ def foreign_names(
     cues = language.facts.compatibility.finditer(sentence)
     fitted = " ".join(found[0] for cue in cues if (found := _NAMES_IN_A_ROW.search(sentence, cue.start())))
     names = [name for name in (*first, *capitalised_within(sentence, language)) if name not in fitted]
+    rivals = (_WORD.match(sentence, cue.end()) for cue in language.facts.likened_to.finditer(sentence))
+    names += [r[0] for r in rivals if r and not (r[0].islower() or language.facts.not_names.match(r[0]))]
     return [name for name in names if not all(word in own_words for word in words_of(unaccented(name)))]

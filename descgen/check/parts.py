@@ -70,9 +70,18 @@ def cut_before_tails(sentence: str, language: Language) -> list[tuple[str, str]]
         verb = grammar.verb.search(head)
         if not verb or verb.end() == len(head) or head.count("(") != head.count(")"):
             continue
+        if grammar.tail.search(head, 0, verb.start()) and "," not in head[verb.end() :]:
+            continue  # "The strap, which is padded"
         # A list that loses its last item needs its "and" back: "It is light, quiet".
         comma = head.rfind(", ", verb.end())
-        if comma > 0 and f" {grammar.last_item} " not in head[comma:] and not grammar.tail.match(head, comma):
+        item = head[comma + 2 :].split()
+        if (
+            comma > 0
+            and sentence.startswith(f"{grammar.last_item} ", tail.end())
+            and grammar.last_item not in item
+            and (len(item) <= _ITEM_WORDS or grammar.verb.match(head, comma + 2))
+            and not (grammar.tail.match(head, comma) or grammar.aside.match(item[0]))
+        ):
             head = f"{head[:comma]} {grammar.last_item}{head[comma + 1 :]}"
         if not grammar.subordinate.match(head) or ", " in head:
             cuts.append((f"{head}.", sentence[tail.end() :]))

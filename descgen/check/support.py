@@ -60,7 +60,7 @@ def contradicting_lines(found: Found, evidence: Evidence, entailment: Entailment
     against = [line.text for line in lines if rated & {quantity.unit for quantity in _quantities(line)}]
 
     unlisted = exact.materials_in(sentence, language).difference(*map(_materials, lines))
-    if any(exact.says_made_of(sentence, material, evidence.name, language) for material in unlisted):
+    if any(exact.says_product_is(sentence, material, evidence.name, language) for material in unlisted):
         against += [line.text for line in lines if _names_the_material(line)]
 
     pairs = [

@@ -1,5 +1,6 @@
 """The checker against labelled claims."""
 
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -19,6 +20,7 @@ from descgen.files import OnBadRow
 from descgen.languages import LANGUAGES, code_of
 from descgen.methods import models_of
 from descgen.settings import Settings
+from descgen.split import words_of
 
 EVERY_SPLIT = "all"
 
@@ -39,6 +41,11 @@ class LabelledProduct(BaseModel):
     split: str | None = None
     evidence: list[Annotated[str, Field(max_length=MAX_REVIEW_CHARACTERS)]]
     claims: list[LabelledClaim]
+
+    @field_validator("split")
+    @classmethod
+    def _plain(cls, split: str | None) -> str | None:
+        return _split_name(split or "") or None
 
     @field_validator("language")
     @classmethod
@@ -89,7 +96,7 @@ class ClaimFigures:
 
 def read_claims(path: Path, split: str, on_bad_row: OnBadRow | None = None) -> ClaimSet:
     """A product with no split is in each."""
-    everything = read_records(path, LabelledProduct, on_bad_row)
+    everything, split = read_records(path, LabelledProduct, on_bad_row), _split_name(split)
     products = [p for p in everything if split == EVERY_SPLIT or p.split in {None, split}]
     if not products:
         splits = ", ".join(sorted({str(product.split) for product in everything}))
@@ -112,6 +119,10 @@ def measure_claims(claims: ClaimSet, workspace: Workspace) -> ClaimFigures:
         *(claims.name, claims.split, len(claims.products), caught(unsupported), passed(supported)),
         *(_by_kind(unsupported, caught), _by_kind(supported, passed), outcomes),
     )
+
+
+def _split_name(typed: str) -> str:
+    return "-".join(words_of(unicodedata.normalize("NFKC", typed)))
 
 
 def _outcomes(labelled: LabelledProduct, settings: Settings) -> list[Outcome]:

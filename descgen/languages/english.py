@@ -32,9 +32,15 @@ _AILMENTS = (
     r"acne|anxiety|depression|wounds?|rash(es)?|nausea|coughs?|cramps|aches|snoring|"
     r"headaches?|pains?|inflammation|infections?|diseases?|illness(es)?|colic|reflux|sids|covid|flu|colds|"
     r"allerg(y|ies)|blood (pressure|sugar)|cholesterol|hair loss|fine lines|"
-    r"symptoms|stress(?! on)|dandruff"
+    r"symptoms|stress(?! on)|dandruff|swelling|bloating|soreness|sore \w+|itch(ing|iness|y skin)|fatigue|"
+    r"(facial|skin) wrinkles"
 )
-_PEOPLE = "customers|buyers|users|shoppers|owners|parents|people|fans|purchasers|many|some|everyone|others"
+_BODY = (
+    r"sleep(?! (mode|timer))|posture|circulation|blood flow|health|(hair|nail|muscle) growth|the gut|"
+    r"muscle recovery|joints(?! of)|hormones?"
+)
+_PUT_IN = r"\b(go(es)?|be \w+ed|be put|cleans?|washes|washable)( \w+)? in(to)? (the|an?)"
+_PEOPLE = "users|owners|parents|people|fans|many|some|everyone|others"
 
 ENGLISH = Language(
     code="en",
@@ -90,6 +96,7 @@ ENGLISH = Language(
         ),
         subordinate=any_of(r"^(when|while|if|though|although|whether|with|despite|because|as|since|once)\b"),
         last_item="and",
+        aside=any_of(r"(even|either|especially|not|just|such|as|like|unlike|without|from|for|in|on|at)\b"),
         tail=any_of(
             rf"; |, (?=({_CONCLUDING}|which|with|while|so|(perfect|ideal|great|suitable) for|thanks to)\b)",
             rf",? (?=(and|but|yet) (it|they|also|{_VERBS})\b)|, (?=(and|but|yet) (its|the)\b)",
@@ -97,6 +104,9 @@ ENGLISH = Language(
         ),
         flourish=any_of(
             rf"^({_CONCLUDING}|which (makes|ensures|means)|so|(perfect|ideal|great) for)\b",
+        ),
+        runs_on=any_of(
+            r",(?= (making|ensuring|allowing|offering|providing|creating|adding|enhancing|giving)\b)"
         ),
         connective=any_of(
             r"^(in addition|plus|besides|overall|still|finally|that said|what's more|on top of that), ",
@@ -111,10 +121,14 @@ ENGLISH = Language(
             rf"combination)\b",
         ),
         pronouns={"It's": "This {noun} is", "Its": "The {noun}'s", "It": "This {noun}"},
-        plural_subject=any_of(r"^these( \w+){1,2}?(?= (are|have|come|feature|offer|fit|run|provide)\b)"),
+        plural_subject=any_of(
+            r"^(these|the)( \w+){0,2}? \w+s(?= (are|have|come|feature|offer|fit|run|provide)\b)"
+        ),
         plural_pronoun=any_of(r"^they\b(?!')"),
         empty_subject=any_of(r"^it( is|'s) (\w+ ){1,2}to \w+ (the|an?|your)\b"),
         determiner=any_of(r"\b(the|this|these|an?) $"),
+        demonstrative="this|these",
+        after_the_name=any_of(r" (for|with|fits|compatible)\b|[,(|]| [-–] "),
         product_noun="product",
         noun_first=False,
         subject="It",
@@ -201,6 +215,9 @@ ENGLISH = Language(
             }.items()
         },
         made_thing=r"(?:{material})(?: steel)? (?P<thing>\w+)",
+        made_of=any_of(
+            r"(\b(is|are|of|from|made with)|'s) ([\w%]+ ){0,2}$|\b(an?|the|this|its) (\w+[^s] )?$|^$"
+        ),
         the_whole=any_of(
             r"(material|construction|body|build|design|fabric|blend|finish|one|version|steel)s?"
         ),
@@ -217,7 +234,7 @@ ENGLISH = Language(
                 **{
                     free_of: rf"\b({words})s?(-?,? (and |or )?\w+){{0,3}}?[- ]free\b"
                     r"(?<!hands.free)(?<!hassle.free)|"
-                    r"(\b(free (of|from)|no|non|zero|without)|\b0%|(not|n't) (contain|have))( any| added)?"
+                    r"(\b(free (of|from)|no|non|zero|without)|\b0%|(not|n't) (contains?|have))( any| added)?"
                     rf"[- ](\w+(,? (and|or)|,) ){{0,5}}?({words})s?\b(?! (taste|flavou?r|pieces|chunks|"
                     rf"aftertaste))"
                     for free_of, words in {
@@ -236,6 +253,9 @@ ENGLISH = Language(
                         "phthalates": "phthalate",
                         "parabens": "paraben",
                         "lead": "lead",
+                        "nickel": "nickel",
+                        "grain": "grain",
+                        "sulfates": "sul(ph|f)ate",
                         "chemicals": "(harmful |harsh )?(chemical|toxin)",
                     }.items()
                 },
@@ -246,21 +266,29 @@ ENGLISH = Language(
                 "organic": r"\b(organic|non-gmo)\b",
                 "non_toxic": r"\bnon-? ?toxic\b",
                 "food_safe": r"\b(food|medical)[- ](safe|grade)\b",
-                "dishwasher": r"\bdishwasher[- ]safe\b",
-                "heat_safe": r"\b(microwave|oven)[- ]safe\b",
+                "dishwasher": rf"\bdishwasher[- ]safe\b|{_PUT_IN} dishwasher\b",
+                "heat_safe": rf"\b(microwave|oven)[- ]safe\b|\bmicrowave?able\b|{_PUT_IN} (microwave|oven)\b",
                 "fire": r"\b(fire|flame)[- ]?(proof|resistant|retardant)\b",
                 "safe": r"(?<!washer.)(?<!wave.)(?<!oven.)(?<!food.)\bsafe(r|ly|ty)?\b|"
-                r"\bchoking\b|\bchild-?proof",
-                "certified": r"\b(certifi(ed|cation)|approved|(clinically|dermatologist|lab)[- ]\w+ed)\b",
+                r"\b(choking|harmless|no small parts|non-irritating|(not|n't|without) (harm|irritat)\w+ "
+                r"(\w+ ){0,2}skin|(suitable|appropriate) for (newborns|infants|pregnan\w+))\b|\bchild-?proof",
+                "certified": r"\b(certifi(ed|cation)|approved|(clinically|dermatologist|lab)[- ]\w+ed)\b|"
+                r"\brecommended by \w*(doctor|ologist|ician|dentist|vet)",
                 "standard": r"\b(fda|usda|ul[- ]listed|ce[- ]mark\w*|energy star|fair ?trade|ipx?\d\d?)\b",
             }.items()
         },
+        negation="not",
         warning=any_of(
             r"\b(warning|caution|hazard|danger|unsafe|risk|(?<!not )(?<!n't )contains?(?! no)|traces|"
             r"keep away)\b"
         ),
         capacity=any_of(r"\b(holds?|capacity|volume)\b|-lit(re|er)\b"),
+        likened_to=any_of(
+            r"\b(than|unlike|compared (to|with)|as \w+ as|(look|feel|fit|sound|work|taste)s? like) "
+            r"(an? |the )?"
+        ),
         not_names=any_of(
+            r"(vitamin|allen|queen|king|twin|egyptian|lightning|hdmi|usb\S*|lcds?|o?leds?|ssds?|dvds?|pvc|a+)$",
             r"(on|off|full|ultra|auto|eco|turbo|china|italy|france|germany|japan|america|europe)$",
             r"(bluetooth|wi-?fi|internet|velcro|celsius|fahrenheit|christmas|halloween|thanksgiving|easter|"
             r"english|french|italian|belgian|swiss|greek|dutch|german|european|american|african|asian|"
@@ -277,13 +305,15 @@ ENGLISH = Language(
             r"[$€£₹¥]\s?\d|\d ?(€|(dollars?|bucks|euros?|rupees|usd)\b)",
             r"\b(prices?|priced|pricey|discounts?|affordab\w+|(in)?expensive|cheap(er)?|bargain|coupons?|"
             r"on sale)\b",
-            r"\b(budget|for the money|(good|great|excellent|best) value|cost-effective|worth (the|every)|"
+            r"\b(budget|(for|saves?|saving)( the| you)? money|low-cost|"
+            r"(good|great|excellent|best) value|cost-effective|worth (the|every)|"
             r"costs? (less|little|only|half)|a (good|great) deal(?! of))\b",
         ),
         "shipping": any_of(
             r"\b(shipping|ships|shipped|(fast|free|quick|day|prompt) delivery|delivery (is|was|time|takes)|"
             r"in stock)\b",
-            r"\b(arriv(es?|ed)|delivered) (\w+ )?(quickly|fast|early|on time|within|in \w+ days)\b",
+            r"\b(arriv(es?|ed)|delivered) (\w+ )?(quickly|fast|early|on time|within|in \w+ days|"
+            r"next day|pack(ag)?ed)\b|\bthe (seller|vendor)\b",
             r"\b(refunds?|money-back|free returns|customer (service|support))\b",
         ),
         "health": any_of(
@@ -291,19 +321,25 @@ ENGLISH = Language(
             r"prevent\w*|reduc\w+|lower\w*|fight\w*|sooth\w+|help\w*|eliminat\w+|clear(s|ed)|rid of|"
             r"stops?|(good|great|ideal|perfect) for|works on)"
             rf"\b[^.,;]{{0,40}}\b({_AILMENTS})\b",
-            rf"\b({_DISEASES}|cures(?! (in|within|under))|heals|healing|metabolism|digestion)\b",
-            rf"\b({_AILMENTS})[- ](relie\w+|(is |was |are )?(gone|went away|disappeared))\b",
+            r"\b(improv|support|boost|regulat|correct|strengthen|restor|promot|stimulat|enhanc|aid)\w*"
+            rf"( \w+){{0,2}} ({_BODY})\b|\bregrow\w* hair",
+            rf"\b({_DISEASES}|cures(?! (in|within|under|\w+ly|fast|hard|clear))|(?<!self-)heal(s|ing)|"
+            r"metabolism|digestion)\b",
+            rf"\b({_AILMENTS})[- ](relie\w+|(is |was |are )?(gone|(went|goes) away|disappear(s|ed)))\b",
             r"\b(weight loss|lose weight|burns? fat|immun(e system|ity)|detox\w*|therapeutic|"
             r"anti-?(bacterial|viral|microbial|inflammatory|aging)|kills? [\w.% ]{0,15}(germs|bacteria|"
             r"viruses)|health benefits?|healthier|good for (you|your health|digestion)\b(?! \w))",
         ),
         "testimonial": any_of(
+            r"\b(customers|buyers|shoppers|purchasers|compliments|most (say|find|agree)|"
+            r"(kids|children) love)\b",
             r"\b(reviews|reviewers?|according to (those|people|users|customers|buyers)|praised|"
             r"highly (recommended|rated)|(five|5)[- ]stars?)\b",
             r"\b(best-?sell\w+|top-rated|popular|(a|fan|customer) favou?rite|reportedly|is (said|"
             r"reported) to)\b",
+            r"\b(as (advertised|described|pictured)|so far(?! as)|(is|are) (holding up|known for))\b",
             r"\bthe (provided|given) \w+|\bthe notes (do|say|state|mention|suggest|indicate|describe)\b",
-            rf"\b({_PEOPLE})( (?!to |can |who )\w+)? "
+            rf"(?<!helps )(?<!lets )\b({_PEOPLE})( (?!to |can |who )\w+)? "
             r"(says?|said|report|note|mention|loves?|appreciate|praise|find|found|rave|describe|agree|"
             r"recommend|like(?= (the|its|how|that|it)\b)|enjoy(?<!will enjoy)|think|swear|"
             r"prefer(?<!who prefer))(e?d)?\b",
@@ -386,5 +422,6 @@ ENGLISH = Language(
             "Write an objective and informative description of this product in {words} words, "
             "based only on the sentences above."
         ),
+        tokens_per_word=1.5,
     ),
 )

@@ -56,10 +56,14 @@ class Grammar:
     subordinate: Rule
     """How a clause starts that is no sentence by itself."""
     last_item: str
+    aside: Rule
+    """How a phrase after a comma starts that is no item of a list: "even in the dark"."""
     tail: Rule
     """Before a clause whose removal leaves a whole sentence."""
     flourish: Rule
     """How a tail starts that draws a conclusion of the writer's own."""
+    runs_on: Rule
+    """Where a sentence goes on to a benefit that is nearly always made up: ", making"."""
     connective: Rule
     """Words that tie a sentence to the one before."""
     leans_on_context: Rule
@@ -67,11 +71,15 @@ class Grammar:
     pronouns: Mapping[str, str]
     """Opening pronouns, and what stands for each when nothing came before. `{noun}` names the product."""
     plural_subject: Rule
-    """How a text opens that speaks of its product in the plural: "These jeans are"."""
+    """A subject that a later "They" stands for: "These jeans are"."""
     plural_pronoun: Rule
     empty_subject: Rule
-    """How a sentence starts whose pronoun stands for nothing: "It is easy to clean the lid"."""
+    """How a sentence starts whose pronoun has to stay: "It is easy to clean the lid"."""
     determiner: Rule
+    demonstrative: str
+    """A pattern."""
+    after_the_name: Rule
+    """Where a title goes on from what the product is to what it has or is for."""
     product_noun: str
     noun_first: bool
     """Whether a title starts with what the product is."""
@@ -89,15 +97,20 @@ class Facts:
     materials: Mapping[str, Rule]
     made_thing: str
     """A pattern around `{material}`, whose group `thing` is the noun that the material qualifies."""
+    made_of: Rule
+    """How the words end that say what something is made of, and not what it cuts or cleans."""
     the_whole: Rule
     """Nouns that stand for the product itself after a material."""
     material_attribute: Rule
     compatibility: Rule
     regulated: Mapping[str, Rule]
     """Allergens, safety and certification, which only the seller can vouch for."""
+    negation: str
     warning: Rule
     """Marks a line of the seller's that names a hazard, and so vouches for no safety."""
     capacity: Rule
+    likened_to: Rule
+    """Before what the product is compared with."""
     not_names: Rule
     """Words that take a capital, yet name no person or brand."""
 
@@ -123,6 +136,8 @@ class Prompts:
     banned: str
     sentences: str
     published_instruction: str
+    tokens_per_word: float
+    """Of a reply, with some to spare."""
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,8 @@ _VERBS = (
     r"garantem?|suporta|aguenta|carrega|pesa|mede|faz|traz|encaixam?|esquenta|aquece|ocupa|atende|conecta|não"
 )
 _CONCLUDING = (
-    "tornando|garantindo|permitindo|oferecendo|proporcionando|facilitando|sendo|deixando|ajudando|evitando|"
-    "trazendo"
+    "tornando|garantindo|permitindo|oferecendo|proporcionando|facilitando|deixando|ajudando|evitando|"
+    r"trazendo|sendo(?! \w+ad[oa]s?\b)"
 )
 _DISEASES = (
     r"câncer|diabetes|diabétic[oa]s?|artrite|artrose|eczema|psoríase|asma|insônia|enxaqueca|rinite|sinusite|"
@@ -28,9 +28,14 @@ _DISEASES = (
 _AILMENTS = (
     r"acne|ansiedade|depressão|feridas?|tosse|"
     r"dor(es)?|inflamaç\w+|infecç\w+|doenças?|cólicas?|refluxo|covid|gripe|alergias?|"
-    r"pressão alta|colesterol|queda de cabelo|rugas|celulite|sintomas|estresse|caspa|tendinite"
+    r"pressão alta|colesterol|queda de cabelo|rugas|celulite|sintomas|estresse|caspa|tendinite|"
+    r"inchaço|coceira|azia|cansaço"
 )
-_PEOPLE = "clientes|compradores|usuários|consumidores|pessoas|leitores|pais|muitos|alguns|todos"
+_BODY = (
+    r"sono|postura|circulação (sanguínea|do sangue)|saúde|intestino|articulações|hormônios|"
+    r"crescimento (capilar|do cabelo|das unhas)"
+)
+_PEOPLE = "usuários|pessoas|leitores|pais|muitos|alguns|todos"
 
 PORTUGUESE = Language(
     code="pt",
@@ -86,6 +91,7 @@ PORTUGUESE = Language(
         unfinished=any_of(r"^([oa]s?|es[st][ea]s?) [\w-]+$|\b(entre|tanto) [\w-]+( [\w-]+)?$"),
         subordinate=any_of(r"^(quando|enquanto|se|embora|apesar|com|como|porque|por)\b"),
         last_item="e",
+        aside=any_of(r"(mesmo|até|seja|inclusive|\w+mente|como|sem|para|em|n[oa]s?|de)\b"),
         tail=any_of(
             rf"; |, (?=({_CONCLUDING}|o que|que|com|enquanto|além de|(perfeit[oa]|ideal) para|graças a)\b)",
             rf",? (?=(e|mas) (el[ea]|também|{_VERBS})\b)",
@@ -93,6 +99,7 @@ PORTUGUESE = Language(
         flourish=any_of(
             rf"^({_CONCLUDING}|o que|(perfeit[oa]|ideal) para)\b",
         ),
+        runs_on=any_of(r",(?= (tornando|garantindo|permitindo|oferecendo|proporcionando|trazendo)\b)"),
         connective=any_of(
             r"^(além disso|ademais|também|ainda(?! que)|no entanto|porém|contudo|por fim|finalmente|"
             r"no geral|e|mas|adicionalmente|por outro lado)\b(?<!\u00e9),? ",
@@ -105,10 +112,12 @@ PORTUGUESE = Language(
         ),
         # An adjective agrees with the pronoun, so no noun can take its place. The verb alone is whole.
         pronouns={"Ele": "", "Ela": "", "Seu": "O", "Sua": "A", "Seus": "Os", "Suas": "As"},
-        plural_subject=any_of(r"^es[st][ea]s \w+"),
+        plural_subject=any_of(r"^(es[st][ea]s|[oa]s) \w+( de \w+)?"),
         plural_pronoun=any_of(r"^el[ea]s\b"),
-        empty_subject=any_of(r"^é \w+ \w+r\b"),
+        empty_subject=any_of(r"^é \w+ \w+r\b|^el[ea] e\b"),
         determiner=any_of(r"\b([dn]?[oa]s?|[dn]?es[st][ea]s?|uma?) $"),
+        demonstrative="[dn]?es[st][ea]s?",
+        after_the_name=any_of(r" (para|com|compatível)\b|[,(|]| [-–] "),
         product_noun="produto",
         noun_first=True,
         subject="O produto",
@@ -191,6 +200,7 @@ PORTUGUESE = Language(
             }.items()
         },
         made_thing=r"(?P<thing>\w+) (?:de |em )?(?:{material})",
+        made_of=any_of(r"\b(de|em|\u00e9) ([\w%]+ )?$"),
         the_whole=any_of(r"material|corpo|tecido|acabamento|estrutura|(feit|tod|fabricad)[oa]s?|é|de|em|aço"),
         material_attribute=any_of(r"materia|tecido|composição|feito de"),
         compatibility=any_of(
@@ -220,6 +230,9 @@ PORTUGUESE = Language(
                         "phthalates": "ftalatos?",
                         "parabens": "parabenos?",
                         "lead": "chumbo",
+                        "nickel": "níquel",
+                        "grain": "grãos",
+                        "sulfates": "sulfatos?",
                         "chemicals": "químic[oa]s?|toxinas|formol",
                     }.items()
                 },
@@ -233,18 +246,24 @@ PORTUGUESE = Language(
                 "food_safe": r"\bgrau (alimentício|médico)\b",
                 "dishwasher": r"\b(ir|vai|levad[oa]|lavad[oa]|segur[oa]) \w+ "
                 r"(lava-? ?louças?|máquina de lavar louça)",
-                "heat_safe": r"\b(ir|vai|levad[oa]|segur[oa]) \w+ (micro-? ?ondas|forno)\b",
+                "heat_safe": r"\b(ir|vai|(lev|us)ad[oa]|segur[oa]) \w+ (micro-? ?ondas|forno)\b",
                 "fire": r"\b(anti-?chamas?|à prova de fogo)\b",
-                "safe": r"\b(seguros?|segurança|(é|são|e|mais|muito|forma) seguras?(?! ([oa]s?|bem) )|"
-                r"seguras? para)\b|\bengasg",
+                "safe": r"\b(seguros?|segurança|(\u00e9|são|mais|muito|forma) seguras?(?! ([oa]s?|bem) )|"
+                r"e seguras?(?! \w)|seguras? para|inofensiv[oa]s?|não (faz mal|irrita)|"
+                r"(indicad|adequad)[oa]s? para (recém|gestantes))\b|\bengasg",
                 "certified": r"\b(certificad[oa]s?|certificação|homologad[oa]s?|aprovad[oa]s? pel[oa]|"
-                r"(dermatologica|clinica)mente)\b",
+                r"recomendad[oa]s? por (médicos|\w+istas|pediatras)|(dermatologica|clinica)mente)\b",
                 "standard": r"\b(inmetro|anvisa|anatel|procel|abnt|fda|ipx?\d\d?)\b",
             }.items()
         },
+        negation="não",
         warning=any_of(r"\b(aviso|atenção|advertência|perigo|risco|(?<!não )contém|pode conter|traços)\b"),
         capacity=any_of(r"\b(capacidade|comporta|cabem?|volume)\b"),
+        likened_to=any_of(
+            r"\b((melhor|superior|(mais|menos) \w+)(es)? (do )?que|igual a\w*) (\w{1,3} ){0,2}"
+        ),
         not_names=any_of(
+            r"(vitamina|allen|queen|king|lightning|hdmi|usb\S*|lcds?|o?leds?|ssds?|dvds?|pvc|mdf|a+)$",
             r"(liga|desliga|on|off|full|ultra|auto|eco|turbo|china|europa)$",
             r"(bluetooth|wi-?fi|internet|velcro|celsius|natal|páscoa|brasil|portugal|watts?|volts?|tipo|"
             r"micro|smart|hz|mah|.|.-\w+)$",
@@ -259,32 +278,36 @@ PORTUGUESE = Language(
         ),
         "price": any_of(
             r"[$€£]\s?\d|\d ?(€|(reais|real|euros?|dólares)\b)",
-            r"\b(preços?|descontos?|promoção|barat(o|a|os|as|inh[oa])|car[oa]s?(?! de)|cupom|custa|pix|"
+            r"\b(preços?|descontos?|promoção|barat(o|a|os|as|inh[oa])|car[oa]s?(?! d[eoa])|cupom|custa|pix|"
             r"parcelad[oa])\b",
             r"\b(custo[-/ x]{1,3}benefício|baixo custo|(valor|opção) acessível|pelo valor|vale (a pena|"
-            r"cada))\b",
+            r"cada|o investimento)|(sai|mais|bem) em conta)\b",
         ),
         "shipping": any_of(
             r"\b(frete|envio(?! de)|correios|transportadora|pronta entrega|em estoque|reembolso|devolução|"
             r"vendedor\w*)\b",
             r"\b(a|de|na) entrega\b|\bentrega (\w+ )?(rápida|grátis|gratuita|no prazo)\b",
-            r"\b(cheg(a|ou)|entregue) (\w+ )?(rápid\w+|antes|no prazo|dentro do prazo|em \w+ dias)\b",
+            r"\b(cheg(a|ou)|entregue) (\w+ )?(rápid\w+|antes|no prazo|dentro do prazo|em \w+ dias|"
+            r"embalad[oa])\b",
         ),
         "health": any_of(
             r"\b(cur(a|am|ou|ar)|trat(a|am|ou|ar|amento)|alív\w+|previn\w+|preven\w+|reduz\w*|diminu\w+|"
             r"combat\w+|"
             rf"ajud\w+|elimin\w+|evit\w+|melhor(a|ou|ar)|acab(a|ou)|"
             rf"(bo[ma]|ótim[oa]|ideal) para|controla|tira)\b[^.,;]{{0,40}}\b({_AILMENTS})\b",
+            rf"\b(melhor|regul|corrig|fortalec|estimul|promov|auxili|ajud)\w+( \w+){{0,2}} ({_BODY})\b",
+            r"\bcabelos? crescer\w*",
             rf"\b({_DISEASES}|metabolismo|digestão|baixa a pressão)\b",
             r"\b(emagre\w+|perd(a de|er) peso|queima gordura|imunidade|detox|terapêutic[oa]|cicatriz\w+|"
             r"anti-?(bacterian|inflamatóri|viral|idade)\w*|mata [\w,% ]{0,15}(germes|bactérias|vírus)|"
             r"bem (à|para a) saúde)\b",
         ),
         "testimonial": any_of(
+            r"\b(clientes|compradores|consumidores|elogios|crianças (adoram|amam))\b",
             r"\b(avaliações|avaliadores|resenhas|elogiad[oa]s?|(altamente|muito|super) recomendad[oa]|"
             r"recomendo)\b",
-            r"\b((cinco|5) estrelas|mais vendid[oa]|popular|bem avaliad[oa]|(segundo|de acordo com) (os|as|"
-            r"quem))\b",
+            r"\b((cinco|5) estrelas|mais vendid[oa]|popular|bem avaliad[oa]|"
+            rf"(segundo|de acordo com) ([oa]s )?({_PEOPLE}|quem|relatos|comentários))\b",
             r"\b(notas|frases) (fornecidas|acima|dizem|indicam|mencionam)\b",
             rf"\b({_PEOPLE})( \w+)? (diz|afirm|relat|destac|mencion|ador|am|apreci|elogi|consider|ach|"
             rf"recomend|gost)"
@@ -364,5 +387,6 @@ PORTUGUESE = Language(
             "Escreva uma descrição objetiva e informativa deste produto em {words} palavras, "
             "com base apenas nas frases acima."
         ),
+        tokens_per_word=2.2,
     ),
 )

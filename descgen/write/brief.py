@@ -40,8 +40,9 @@ class Brief:
         """The instruction comes last, where small models heed it best."""
         prompts, published = self.language.prompts, self.method == "published"
         lines = [] if published else [prompts.example, ""]
-        lines.append(f"{prompts.product}: {_quote(self.title or self.category or '')}")
-        if self.title and self.category and not published:
+        if self.title or published:  # the default writer would take a category for a name: "Knits is soft"
+            lines.append(f"{prompts.product}: {_quote(self.title or self.category or '')}")
+        if self.category and not published:
             lines.append(f"{prompts.category}: {_quote(self.category)}")
         lines += ["", f"{prompts.sentences if published else prompts.notes}:"]
         lines += [f"- {_quote(candidate.text)}" for candidate in self.selection]

@@ -149,8 +149,9 @@ def test_a_banned_word_reaches_neither_the_writer_nor_the_text(kettle):
     assert (draft.text, reasons(draft)) == (FAST, ["banned_word"] * 2)
 
 
-def test_the_length_is_enforced_and_asked_for_with_the_tone(kettle):
-    reply = " ".join(KETTLE[1:])
+def test_the_length_is_enforced_and_asked_for_with_the_tone():
+    reply = " ".join([*KETTLE[2:], "The kettle is small."])
+    kettle = checker_of([*KETTLE, "The kettle is small and compact."])
     assert [len(draft_of(reply, kettle, length=length).claims) for length in ("short", "medium")] == [5, 6]
     prompt = brief_for(kettle, Style(length="short", tone="formal")).prompt()
     assert "about 45 words" in prompt
@@ -223,3 +224,31 @@ def test_a_sentence_that_stands_alone_is_left_as_it_is(sentence):
 )
 def test_a_noun_after_the_title_is_not_taken_for_a_verb(written, mended):
     assert without_title(written, ProductData("Acme X1", "earphones"), "earphone", ENGLISH) == mended
+
+
+@pytest.mark.parametrize(
+    ("sentence", "head"),
+    [
+        ("It is light, quiet, and has a long cord.", "It is light and quiet."),
+        ("It is light, folds into a small bag, and has a cord.", "It is light and folds into a small bag."),
+        ("The screen is clear, even at night, and it dims.", "The screen is clear, even at night."),
+        (
+            "It is easy to mount, with screws or with tape, and it is small.",
+            "It is easy to mount, with screws or with tape.",
+        ),
+    ],
+)
+def test_only_a_list_that_is_cut_gets_its_and_back(sentence, head):
+    assert cut_before_tails(sentence, ENGLISH)[0][0] == head
+
+
+def test_a_sentence_that_says_the_same_in_other_words_is_dropped(kettle):
+    assert draft_of(f"{FAST} {QUIET} It warms up water quickly.", kettle).text == f"{FAST} {QUIET}"
+
+
+def test_a_lone_remark_stays_only_where_the_text_needs_it():
+    seconded = [*KETTLE, "This kettle is really quiet.", "Cleaning is easy with its wide opening."]
+    checker, lone = checker_of([*seconded, "Heats the water fast."]), "The handle stays cool."
+    assert draft_of(f"{FAST} {lone} {QUIET}", checker, length="short").text == f"{FAST} {lone} {QUIET}"
+    reply = f"{FAST} {lone} {QUIET} {CLEAN}"
+    assert draft_of(reply, checker, length="short").text == f"{FAST} {QUIET} {CLEAN}"

@@ -1,8 +1,10 @@
 """Small real models, in process and behind a real OpenAI-compatible server."""
 
+import re
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -10,10 +12,15 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import descgen
+from descgen.languages import ENGLISH
 from descgen.models import folder_of
+from descgen.stages import brief_for
+from descgen.style import Style
 from descgen.write import int8
 from descgen.write.brief import MAX_WORDS
+from descgen.write.local import LocalWriter
 from tests.conftest import EXAMPLE_PRODUCTS, EXAMPLE_REVIEWS, SMALL_WRITER
+from tests.method.pools import checker_of
 from tests.servers import eventually, free_port
 
 
@@ -28,6 +35,17 @@ def assert_describes_the_kettle(**settings):
 
 def test_the_local_writer_describes_a_product():
     assert_describes_the_kettle(local_model=SMALL_WRITER)
+
+
+def test_the_local_writer_ends_a_sentence_that_runs_on_and_writes_on():
+    """This model seldom writes ", making", so the rule is moved to the first "and"."""
+    writer, brief = LocalWriter(SMALL_WRITER), brief_for(checker_of(), Style(length="short"))
+    grammar = replace(ENGLISH.grammar, runs_on=re.compile(r",? and\b"))
+    whole, ended = map(writer.write, (brief, replace(brief, language=replace(ENGLISH, grammar=grammar))))
+    head = f"{whole[: grammar.runs_on.search(whole).start()]}."
+    assert ended.startswith(head)
+    assert len(ended.split()) > len(head.split()) + 3
+    assert not grammar.runs_on.search(ended)
 
 
 @pytest.mark.parametrize("bfloat16_units", [False, True])

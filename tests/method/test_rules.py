@@ -1,0 +1,131 @@
+"""The patterns of each language, on ordinary wordings. No model is loaded."""
+
+import pytest
+
+from descgen.check.exact import materials_in, regulated_affirmed_in, regulated_in, says_product_is
+from descgen.check.listing import broken_rule, foreign_names
+from descgen.check.parts import cut_before_tails
+from descgen.check.product_data import ProductData
+from descgen.languages import ENGLISH as EN
+from descgen.languages import PORTUGUESE as PT
+from descgen.repair import noun_for, pastes_title, plural_subjects, standing_alone, without_title
+
+
+@pytest.mark.parametrize(
+    ("language", "reason", "sentences"),
+    [
+        (
+            EN,
+            "health",
+            "It relieves sore muscles|It supports joint health|It corrects posture|Pain goes away",
+        ),
+        (
+            EN,
+            "testimonial",
+            "Kids love it|Buyers consider it sturdy|Most say it runs large|It is as described",
+        ),
+        (EN, "price", "It offers value for money|It saves you money|It is low-cost"),
+        (EN, "shipping", "It arrives well packaged|It arrives the next day|The seller responds quickly"),
+        (EN, None, "It has a self-healing surface|The glue cures quickly|It helps people find their keys"),
+        (EN, None, "It removes wrinkles from shirts|It supports a sleep timer|It supports the back"),
+        (PT, "health", "Melhora o sono|Reduz o inchaco|Regula o intestino|Faz o cabelo crescer"),
+        (PT, "testimonial", "As crianças adoram|Os clientes aprovam o tecido|Segundo relatos, dura muito"),
+        (PT, "price", "Sai em conta|Vale o investimento"),
+        (PT, "shipping", "Chega bem embalado"),
+        (PT, None, "Está de acordo com as medidas|A cara do boneco é pintada|Melhora a circulação do ar"),
+    ],
+)
+def test_listing_rules(language, reason, sentences):
+    assert {s: broken_rule(s, language) for s in sentences.split("|")} == dict.fromkeys(
+        sentences.split("|"), reason
+    )
+
+
+@pytest.mark.parametrize(
+    ("language", "sentence", "names"),
+    [
+        (EN, "It is quieter than the JBL.", {"JBL"}),
+        (EN, "It is lighter than an iPhone.", {"iPhone"}),
+        (EN, "It fits like Nike shoes.", {"Nike"}),
+        (PT, "O som é melhor que o da JBL.", {"JBL"}),
+        (EN, "It charges faster than USB and comes with an Allen key.", set()),
+        (EN, "It fits the iPhone and works with Alexa.", set()),
+    ],
+)
+def test_a_rival_is_known_by_the_comparison(language, sentence, names):
+    assert set(foreign_names(sentence, language, set())) == names
+
+
+@pytest.mark.parametrize(
+    ("language", "sentence", "terms"),
+    [
+        (EN, "It is harmless to pets and nickel-free.", {"safe", "nickel"}),
+        (EN, "It does not irritate the skin.", {"safe"}),
+        (EN, "It is microwavable and goes in the dishwasher.", {"heat_safe", "dishwasher"}),
+        (EN, "It is recommended by dermatologists.", {"certified"}),
+        (PT, "Não faz mal aos pets.", {"safe"}),
+        (PT, "É firme e segura panelas grandes.", set()),
+    ],
+)
+def test_safety_is_known_without_the_word(language, sentence, terms):
+    assert regulated_in(sentence, language) == terms
+
+
+@pytest.mark.parametrize(
+    ("language", "key", "value", "terms"),
+    [
+        (EN, None, "Non-stick dishwasher safe", {"dishwasher"}),
+        (EN, None, "Not suitable for vegans", set()),
+        (EN, "free from", "gluten, dairy", {"gluten", "dairy"}),
+        (EN, "BPA", "free", {"bpa"}),
+        (EN, "contains nuts", "no", {"nuts"}),
+        (EN, "contains nuts", "yes", set()),
+        (EN, "vegan", "no", set()),
+        (EN, "gluten free", "no", set()),
+        (EN, "gluten", "not free", set()),
+        (PT, None, "Sem glúten e vegano", {"gluten", "vegan"}),
+        (PT, "Contém glúten", "não", {"gluten"}),
+    ],
+)
+def test_what_a_line_of_the_sellers_vouches_for(language, key, value, terms):
+    assert regulated_affirmed_in(key, f"{key}: {value}" if key else value, language) == terms
+
+
+def test_a_material_is_denied_only_by_its_own_no():
+    assert materials_in("Non-slip rubber mat with no plastic or metal", EN) == {"rubber"}
+    assert materials_in("Blusa sem manga de algodão", PT) == {"cotton"}
+
+
+def test_what_a_product_works_on_is_not_what_it_is_made_of():
+    sentences = ["The bit drills through wood.", "The bit cuts wood and tile.", "The bit is made of wood."]
+    assert [says_product_is(s, "wood", "Drill bit", EN) for s in sentences] == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("title", "category", "written", "noun"),
+    [
+        ("Acme Slim Phone Case", "Phones", "This phone case is thin. The phone fits.", "product"),
+        ("Acme Dry Dog Food", "Dogs", "My dog is happy.", "product"),
+        ("Acme Kettle with Timer, 1.7 l", "Kettles", "", "kettle"),
+        (None, "Dresses", "This dress is light.", "dress"),
+    ],
+)
+def test_the_category_is_the_noun_only_if_it_names_the_product(title, category, written, noun):
+    assert noun_for(ProductData(title, category), EN, written) == noun
+
+
+def test_words_of_the_title_that_are_no_name_stay():
+    sentence = "It fits the iPhone 15 Pro Max."
+    assert without_title(sentence, ProductData("Acme Case for iPhone 15 Pro Max"), "case", EN) == sentence
+    assert not pastes_title("Este fone de ouvido isola o ruído.", ProductData("Fone de Ouvido"), "fone", PT)
+
+
+def test_they_stands_for_the_nearest_plural():
+    sentences = ["These boots are warm.", "The laces are long.", "They fray.", "It is nice.", "They grip."]
+    assert list(plural_subjects(sentences, EN))[2::2] == ["The laces", "These boots"]
+
+
+def test_repairs_leave_no_fragment():
+    assert cut_before_tails("The strap, which is padded and has a clip, adjusts easily.", EN) == []
+    assert cut_before_tails("O tecido não amassa, sendo lavado à mão.", PT) == []
+    assert standing_alone("Ele e a capa são leves.", "fone", PT, first=True) == "Ele e a capa são leves."
