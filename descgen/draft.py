@@ -1,6 +1,7 @@
 """A writer's reply, put into form, checked claim by claim, and mended."""
 
 import math
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -77,10 +78,14 @@ def checked_draft(sentences: Sequence[str], brief: Brief, checker: Checker, clas
 
 
 def _judged(sentence: str, noun: str, style: Style, checker: Checker, classifier: Classifier) -> Claim:
-    [verdict] = classifier.classify([sentence])
+    # In reviews, "this product" starts mere praise, and the classifier has learnt that.
+    grammar = checker.language.grammar
+    unnamed = rf"^({grammar.demonstrative}) {grammar.product_noun}(?= )"
+    [verdict] = classifier.classify([re.sub(unnamed, grammar.subject, sentence, flags=re.IGNORECASE)])
     faults = {
         "banned_word": has_banned_word(sentence, style.banned_words),
         "title": pastes_title(sentence, checker.product, noun, checker.language),
+        "personal": bool(checker.language.replies.anecdote.search(sentence)),
     }
     if reason := checker.forbidden(sentence) or next(filter(faults.get, faults), None):
         return Claim(sentence, "forbidden", reason=reason)

@@ -23,18 +23,20 @@ def noun_for(product: ProductData, language: Language, written: str = "") -> str
     ):
         return title[0]
     # Not the "phone" of a phone case, whose category is "Phones".
-    grammar, name = language.grammar, f" {' '.join(_name_in(product, language))}"
+    grammar, name = language.grammar, " ".join(["", *_name_in(product, language)])
     for noun in filter(None, (category.removesuffix("s"), category.removesuffix("es"))):
         called = rf"\b({grammar.demonstrative}) {noun}( ({grammar.verb.pattern})|[.,!])"
-        if (name.endswith(f" {noun}") and not grammar.noun_first) or re.search(
-            called, written, re.IGNORECASE
-        ):
+        ends_the_name = re.search(rf" {noun}( \d\w*( \w+)?){{0,3}}$", name)  # or but for a size: "1.7 l"
+        if (ends_the_name and not grammar.noun_first) or re.search(called, written, re.IGNORECASE):
             return noun
     return grammar.product_noun
 
 
 def _name_in(product: ProductData, language: Language) -> list[str]:
-    return words_of(language.grammar.after_the_name.split(product.title or "")[0])
+    """The title up to what the product has or is for. A brand or a pack size may stand apart before it."""
+    title = product.title or ""
+    ends = (found.start() for found in language.grammar.after_the_name.finditer(title))
+    return words_of(title[: next((end for end in ends if len(words_of(title[:end])) > 1), len(title))])
 
 
 def without_title(sentence: str, product: ProductData, noun: str, language: Language) -> str:
@@ -82,7 +84,8 @@ def pastes_title(sentence: str, product: ProductData, noun: str, language: Langu
 def plural_subjects(sentences: Sequence[str], language: Language) -> Iterator[str | None]:
     """For each sentence, what an opening "They" stands for: the last subject, or the text's first."""
     grammar = language.grammar
-    of_product = found[0] if (found := grammar.plural_subject.match(" ".join(sentences))) else None
+    opening = grammar.plural_subject.match(" ".join(sentences))
+    of_product = opening[0] if opening and re.match(grammar.demonstrative, opening[0].lower()) else None
     subject = None
     for sentence in sentences:
         yield subject

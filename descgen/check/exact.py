@@ -33,10 +33,12 @@ DURATIONS = frozenset({"s", "min", "day", "week", "month", "year"})
 # These cover many different promises, so the term alone proves nothing.
 LOOSE_TERMS = frozenset({"allergy", "certified", "safe", "standard"})
 _LIKENESS = re.compile(r"-?(like|look|style|free|soft|smooth|effect|toned?|colou?red)\b", re.IGNORECASE)
-# "Not" reaches over a few words. "No" denies only what follows it: a "non-stick ceramic pan" is ceramic.
+# Not the "non" of a "non-stick ceramic pan", nor the "sem" of "sem glúten e vegano".
 _DENIAL = re.compile(
-    r"(\b(not|never|like|n[aã]o|nem|tipo|parece|imita\w*)|n't)\b[\w' %-]{0,16}$|"
-    r"\b(no|non|without|faux|fake|sem)[- ]((any|real|cheap|\w+,|\w+,? (or|nor|ou)) )*$",
+    r"(\b((can)?not|never|if|avoid|like|n[aã]o|nem|nunca|jamais|evite|tipo|parece|imita\w*)|n't)\b"
+    r"[\w' %-]{0,16}$|"
+    r"\b(no|non|without|faux|fake|sem)\b(?![- ](stick|slip|skid|show|drip|spill|toxic|mangas?|fio|costura) )"
+    r"((?! (and|e) )[\w' %-]){0,16}$",
     re.IGNORECASE,
 )
 _NO = re.compile(r"(no|n|false|n[aã]o|0)\W*$", re.IGNORECASE)

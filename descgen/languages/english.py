@@ -32,12 +32,12 @@ _AILMENTS = (
     r"acne|anxiety|depression|wounds?|rash(es)?|nausea|coughs?|cramps|aches|snoring|"
     r"headaches?|pains?|inflammation|infections?|diseases?|illness(es)?|colic|reflux|sids|covid|flu|colds|"
     r"allerg(y|ies)|blood (pressure|sugar)|cholesterol|hair loss|fine lines|"
-    r"symptoms|stress(?! on)|dandruff|swelling|bloating|soreness|sore \w+|itch(ing|iness|y skin)|fatigue|"
+    r"symptoms|stress(?! on)|dandruff|swelling|bloating|soreness|sore \w+|itch(ing|iness|y skin)|"
     r"(facial|skin) wrinkles"
 )
 _BODY = (
     r"sleep(?! (mode|timer))|posture|circulation|blood flow|health|(hair|nail|muscle) growth|the gut|"
-    r"muscle recovery|joints(?! of)|hormones?"
+    r"muscle recovery|(your|healthy) joints|hormones?"
 )
 _PUT_IN = r"\b(go(es)?|be \w+ed|be put|cleans?|washes|washable)( \w+)? in(to)? (the|an?)"
 _PEOPLE = "users|owners|parents|people|fans|many|some|everyone|others"
@@ -216,7 +216,7 @@ ENGLISH = Language(
         },
         made_thing=r"(?:{material})(?: steel)? (?P<thing>\w+)",
         made_of=any_of(
-            r"(\b(is|are|of|from|made with)|'s) ([\w%]+ ){0,2}$|\b(an?|the|this|its) (\w+[^s] )?$|^$"
+            r"(\b(is|are|of|from|made with)|'s) ([\w%-]+,? ){0,3}$|\b(an?|the|this|its) (\w+[^s] )?$|^$"
         ),
         the_whole=any_of(
             r"(material|construction|body|build|design|fabric|blend|finish|one|version|steel)s?"
@@ -284,11 +284,11 @@ ENGLISH = Language(
         ),
         capacity=any_of(r"\b(holds?|capacity|volume)\b|-lit(re|er)\b"),
         likened_to=any_of(
-            r"\b(than|unlike|compared (to|with)|as \w+ as|(look|feel|fit|sound|work|taste)s? like) "
+            r"\b(than|unlike|compared (to|with)|as (?!well )\w+ as|(look|feel|fit|sound|work|taste)s? like) "
             r"(an? |the )?"
         ),
         not_names=any_of(
-            r"(vitamin|allen|queen|king|twin|egyptian|lightning|hdmi|usb\S*|lcds?|o?leds?|ssds?|dvds?|pvc|a+)$",
+            r"(vitamin|allen|queen|king|twin|egyptian|lightning|hdmi|usb\S*|lcds?|o?leds?|ssds?|dvds?|pvc|hd|a+\d?)$",
             r"(on|off|full|ultra|auto|eco|turbo|china|italy|france|germany|japan|america|europe)$",
             r"(bluetooth|wi-?fi|internet|velcro|celsius|fahrenheit|christmas|halloween|thanksgiving|easter|"
             r"english|french|italian|belgian|swiss|greek|dutch|german|european|american|african|asian|"
@@ -322,7 +322,7 @@ ENGLISH = Language(
             r"stops?|(good|great|ideal|perfect) for|works on)"
             rf"\b[^.,;]{{0,40}}\b({_AILMENTS})\b",
             r"\b(improv|support|boost|regulat|correct|strengthen|restor|promot|stimulat|enhanc|aid)\w*"
-            rf"( \w+){{0,2}} ({_BODY})\b|\bregrow\w* hair",
+            rf"( \w+){{0,2}} ({_BODY})\b(?! (track|monitor|app))|\bregrow\w* hair",
             rf"\b({_DISEASES}|cures(?! (in|within|under|\w+ly|fast|hard|clear))|(?<!self-)heal(s|ing)|"
             r"metabolism|digestion)\b",
             rf"\b({_AILMENTS})[- ](relie\w+|(is |was |are )?(gone|(went|goes) away|disappear(s|ed)))\b",
@@ -331,7 +331,7 @@ ENGLISH = Language(
             r"viruses)|health benefits?|healthier|good for (you|your health|digestion)\b(?! \w))",
         ),
         "testimonial": any_of(
-            r"\b(customers|buyers|shoppers|purchasers|compliments|most (say|find|agree)|"
+            r"\b(customers|buyers|shoppers|purchasers|(gets?|of|many) compliments|most (say|find|agree)|"
             r"(kids|children) love)\b",
             r"\b(reviews|reviewers?|according to (those|people|users|customers|buyers)|praised|"
             r"highly (recommended|rated)|(five|5)[- ]stars?)\b",
@@ -385,6 +385,13 @@ ENGLISH = Language(
             r"\b(let me know|hope this helps|feel free to|would you like)\b",
             r"^\W*(note|word count)\s*:|^\W*\d+ words\W*$",
             r"\b(this|the) description\b|\bthis paragraph\b",
+        ),
+        anecdote=any_of(
+            r"\b(we|our|ours|(?-i:us))\b",
+            r"^(\S+ ){1,4}?(?<!is )(?<!be )(?<!are )"
+            r"((was|were)(?! (\w+ly )?(\w+ed|made|built|written)\b)|had|did|enjoyed|"
+            r"loved|liked|came|bought|took)\b",
+            r"\b(has|have) (not |never )?(been (used|washed|dropped)|worn out|held up|lasted)\b",
         ),
     ),
     prompts=Prompts(

@@ -123,6 +123,8 @@ class Replies:
     reasoning: Rule
     preamble: Rule
     chatter: Rule
+    anecdote: Rule
+    """A reviewer's story, retold. A seller's own description may well say "our", so it is no listing rule."""
 
 
 @dataclass(frozen=True)

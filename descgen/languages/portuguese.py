@@ -112,7 +112,7 @@ PORTUGUESE = Language(
         ),
         # An adjective agrees with the pronoun, so no noun can take its place. The verb alone is whole.
         pronouns={"Ele": "", "Ela": "", "Seu": "O", "Sua": "A", "Seus": "Os", "Suas": "As"},
-        plural_subject=any_of(r"^(es[st][ea]s|[oa]s) \w+( de \w+)?"),
+        plural_subject=any_of(r"^es[st][ea]s \w+"),
         plural_pronoun=any_of(r"^el[ea]s\b"),
         empty_subject=any_of(r"^é \w+ \w+r\b|^el[ea] e\b"),
         determiner=any_of(r"\b([dn]?[oa]s?|[dn]?es[st][ea]s?|uma?) $"),
@@ -295,7 +295,8 @@ PORTUGUESE = Language(
             r"combat\w+|"
             rf"ajud\w+|elimin\w+|evit\w+|melhor(a|ou|ar)|acab(a|ou)|"
             rf"(bo[ma]|ótim[oa]|ideal) para|controla|tira)\b[^.,;]{{0,40}}\b({_AILMENTS})\b",
-            rf"\b(melhor|regul|corrig|fortalec|estimul|promov|auxili|ajud)\w+( \w+){{0,2}} ({_BODY})\b",
+            rf"\b(melhor|regul(?!agem|áv)|corrig|fortalec|estimul|promov|auxili|ajud)\w+"
+            rf"( \w+){{0,2}} ({_BODY})\b",
             r"\bcabelos? crescer\w*",
             rf"\b({_DISEASES}|metabolismo|digestão|baixa a pressão)\b",
             r"\b(emagre\w+|perd(a de|er) peso|queima gordura|imunidade|detox|terapêutic[oa]|cicatriz\w+|"
@@ -350,6 +351,10 @@ PORTUGUESE = Language(
             r"\b(espero (que|ter) (isso )?ajud\w+|me avise|fique à vontade|se precisar de (mais|algo))\b",
             r"^\W*(nota|observação|contagem de palavras)\s*:|^\W*\d+ palavras\W*$",
             r"\b(esta|essa|a|à|na) descrição\b|\beste parágrafo\b",
+        ),
+        anecdote=any_of(
+            r"\b(^n\u00f3s|noss[oa]s?|veio|vieram|ficou|gostou|adorou|amou|chegou|serviu|atendeu|coube)\b",
+            r"\b(foi|foram)\b(?! (\w+mente )?(\w+[ai]d|feit|escrit)[oa]s?\b)",
         ),
     ),
     prompts=Prompts(

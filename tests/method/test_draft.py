@@ -34,6 +34,8 @@ def test_a_sound_reply_is_kept_whole_with_its_evidence(kettle):
     [
         ("It plays music.", "no_evidence"),
         ("Order yours today!", "sales_pitch"),
+        ("The twins enjoyed its wide opening.", "personal"),
+        ("It heats our water fast.", "personal"),
         ("It is a great product.", "empty_praise"),
         ("The cord is too short.", "complaint"),
     ],
@@ -252,3 +254,10 @@ def test_a_lone_remark_stays_only_where_the_text_needs_it():
     assert draft_of(f"{FAST} {lone} {QUIET}", checker, length="short").text == f"{FAST} {lone} {QUIET}"
     reply = f"{FAST} {lone} {QUIET} {CLEAN}"
     assert draft_of(reply, checker, length="short").text == f"{FAST} {QUIET} {CLEAN}"
+
+
+def test_a_fact_about_this_product_is_no_empty_praise():
+    checker = checker_of(
+        ["It glows in the dark.", "The handle is soft."], title="Nuvo Soother", category=None
+    )
+    assert draft_of("This product glows in the dark.", checker).text == "This product glows in the dark."

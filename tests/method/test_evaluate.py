@@ -18,6 +18,7 @@ from typer.testing import CliRunner
 from descgen import InputError, Settings
 from descgen.errors import InputWarning, WriterUnavailableError
 from descgen.evaluate.answers import measure_answers, read_answers
+from descgen.evaluate.claims import read_claims
 from descgen.evaluate.coverage import Aspects
 from descgen.evaluate.identity import code_id, method_id, model_id, writer_id
 from descgen.evaluate.judge import Judge
@@ -375,3 +376,9 @@ def test_the_command_line_starts_without_the_heavy_libraries():
     code = "import sys, descgen_workers.cli.evaluate; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {"torch", "sklearn", "matplotlib"}.isdisjoint(loaded)
+
+
+def test_a_split_is_known_however_it_is_typed(tmp_path):
+    rows = [{"product_id": split, "split": split, "evidence": [], "claims": []} for split in ("Test ", "dev")]
+    (path := tmp_path / "claims.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    assert [product.split for product in read_claims(path, "TEST").products] == ["test"]

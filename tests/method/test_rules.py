@@ -27,7 +27,7 @@ from descgen.repair import noun_for, pastes_title, plural_subjects, standing_alo
         (EN, "price", "It offers value for money|It saves you money|It is low-cost"),
         (EN, "shipping", "It arrives well packaged|It arrives the next day|The seller responds quickly"),
         (EN, None, "It has a self-healing surface|The glue cures quickly|It helps people find their keys"),
-        (EN, None, "It removes wrinkles from shirts|It supports a sleep timer|It supports the back"),
+        (EN, None, "It removes wrinkles from shirts|It supports sleep tracking|It supports the back"),
         (PT, "health", "Melhora o sono|Reduz o inchaco|Regula o intestino|Faz o cabelo crescer"),
         (PT, "testimonial", "As crianças adoram|Os clientes aprovam o tecido|Segundo relatos, dura muito"),
         (PT, "price", "Sai em conta|Vale o investimento"),
@@ -49,7 +49,7 @@ def test_listing_rules(language, reason, sentences):
         (EN, "It fits like Nike shoes.", {"Nike"}),
         (PT, "O som é melhor que o da JBL.", {"JBL"}),
         (EN, "It charges faster than USB and comes with an Allen key.", set()),
-        (EN, "It fits the iPhone and works with Alexa.", set()),
+        (EN, "It fits the iPhone as well as iPad and works with Alexa.", set()),
     ],
 )
 def test_a_rival_is_known_by_the_comparison(language, sentence, names):
@@ -76,6 +76,11 @@ def test_safety_is_known_without_the_word(language, sentence, terms):
     [
         (EN, None, "Non-stick dishwasher safe", {"dishwasher"}),
         (EN, None, "Not suitable for vegans", set()),
+        (EN, None, "The lid cannot go in the dishwasher", set()),
+        (EN, None, "No longer gluten free", set()),
+        (EN, None, "Non-certified organic", set()),
+        (PT, None, "Nunca deve ser usado no forno", set()),
+        (PT, None, "Sem selo do Inmetro", set()),
         (EN, "free from", "gluten, dairy", {"gluten", "dairy"}),
         (EN, "BPA", "free", {"bpa"}),
         (EN, "contains nuts", "no", {"nuts"}),
@@ -97,7 +102,7 @@ def test_a_material_is_denied_only_by_its_own_no():
 
 
 def test_what_a_product_works_on_is_not_what_it_is_made_of():
-    sentences = ["The bit drills through wood.", "The bit cuts wood and tile.", "The bit is made of wood."]
+    sentences = ["The bit drills through wood.", "The bit cuts wood and tile.", "It is of hard, oiled wood."]
     assert [says_product_is(s, "wood", "Drill bit", EN) for s in sentences] == [False, False, True]
 
 
@@ -107,6 +112,7 @@ def test_what_a_product_works_on_is_not_what_it_is_made_of():
         ("Acme Slim Phone Case", "Phones", "This phone case is thin. The phone fits.", "product"),
         ("Acme Dry Dog Food", "Dogs", "My dog is happy.", "product"),
         ("Acme Kettle with Timer, 1.7 l", "Kettles", "", "kettle"),
+        ("Acme - Electric Kettle 1.7L", "Kettles", "", "kettle"),
         (None, "Dresses", "This dress is light.", "dress"),
     ],
 )
