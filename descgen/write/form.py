@@ -22,6 +22,7 @@ _WORD_COUNT = re.compile(r"\([^()]*\b\d+ (words|palavras)\W*\)$|\(word count\W+\
 _SENTENCE_START = re.compile(r"[\"'(]?[A-ZÀ-Þ]")
 _WHOLE = re.compile(r"\w(?:.*\w)?\W{0,3}(?<!\.\.)[.!][\"')]?$")
 _PLACEHOLDER = re.compile(r"\[[A-Z][\w ]*\]|\{\w+\}")
+_OPENING_SENTENCES = 3
 # A model may refuse or chat in another language than it was asked in.
 _MODEL_TALK = [language.replies for language in LANGUAGES.values()]
 
@@ -32,15 +33,18 @@ def sentences_of(reply: str, language: Language) -> list[str]:
     if _REASONING_START.search(answer):
         raise BadDraftError("the reply is reasoning with no answer")
     sentences = [sentence for line in _plain_lines(answer) for sentence in _sentences_in(line, language)]
-    if any(talk.reasoning.search(sentence) for sentence in sentences for talk in _MODEL_TALK):
+    # Further down, "I'm not…" is a reviewer's sentence that was copied, and costs only itself.
+    opening = sentences[:_OPENING_SENTENCES]
+    if any(talk.reasoning.search(sentence) for sentence in opening for talk in _MODEL_TALK):
         raise BadDraftError("the reply holds the model's reasoning")
-    if any(talk.refusal.search(sentence) for sentence in sentences for talk in _MODEL_TALK):
+    if any(talk.refusal.search(sentence) for sentence in opening for talk in _MODEL_TALK):
         raise BadDraftError("the model refused")
+    talk_rules = [rule for talk in _MODEL_TALK for rule in (talk.chatter, talk.reasoning, talk.refusal)]
     distinct: dict[str, str] = {}
     for sentence in sentences:
         if (
             _WHOLE.search(sentence)
-            and not any(talk.chatter.search(sentence) for talk in _MODEL_TALK)
+            and not any(rule.search(sentence) for rule in talk_rules)
             and not _PLACEHOLDER.search(sentence)
         ):
             distinct.setdefault(fingerprint(sentence), sentence)

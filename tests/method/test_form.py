@@ -72,6 +72,11 @@ def test_a_refusal_or_reasoning_is_no_draft(reply):
         text_of(reply)
 
 
+def test_a_copied_review_that_sounds_like_a_refusal_costs_only_itself():
+    text = "The kettle is quiet. It is light. The lid locks."
+    assert text_of(f"{text} I'm not a fan of the cord. I need no other.") == text
+
+
 def test_numbers_and_signs_are_left_as_they_are():
     sentence = "The kettle is 24*36 cm, weighs <1 lb. when empty and boils in ~3 minutes."
     assert text_of(sentence) == sentence
