@@ -33,7 +33,7 @@ _AILMENTS = (
     r"headaches?|pains?|inflammation|infections?|diseases?|illness(es)?|colic|reflux|sids|covid|flu|colds|"
     r"allerg(y|ies)|blood (pressure|sugar)|cholesterol|hair loss|fine lines|"
     r"symptoms|stress(?! on)|dandruff|swelling|bloating|soreness|sore \w+|itch(ing|iness|y skin)|"
-    r"(facial|skin) wrinkles"
+    r"(facial|skin) wrinkles|(dental|tooth|teeth|gum) (damage|decay|problems|issues)|cavities|gassiness"
 )
 _BODY = (
     r"sleep(?! (mode|timer))|posture|circulation|blood flow|health|(hair|nail|muscle) growth|the gut|"
@@ -270,7 +270,8 @@ ENGLISH = Language(
                 "heat_safe": rf"\b(microwave|oven)[- ]safe\b|\bmicrowave?able\b|{_PUT_IN} (microwave|oven)\b",
                 "fire": r"\b(fire|flame)[- ]?(proof|resistant|retardant)\b",
                 "safe": r"(?<!washer.)(?<!wave.)(?<!oven.)(?<!food.)\bsafe(r|ly|ty)?\b|"
-                r"\b(choking|harmless|no small parts|non-irritating|(not|n't|without) (harm|irritat)\w+ "
+                r"\b(choking|harmless|the risk of|no small parts|non-irritating|"
+                r"(not|n't|without) (harm|irritat)\w+ "
                 r"(\w+ ){0,2}skin|(suitable|appropriate) for (newborns|infants|pregnan\w+))\b|\bchild-?proof",
                 "certified": r"\b(certifi(ed|cation)|approved|(clinically|dermatologist|lab)[- ]\w+ed)\b|"
                 r"\brecommended by \w*(doctor|ologist|ician|dentist|vet)",
@@ -323,6 +324,7 @@ ENGLISH = Language(
             rf"\b[^.,;]{{0,40}}\b({_AILMENTS})\b",
             r"\b(improv|support|boost|regulat|correct|strengthen|restor|promot|stimulat|enhanc|aid)\w*"
             rf"( \w+){{0,2}} ({_BODY})\b(?! (track|monitor|app))|\bregrow\w* hair",
+            r"\bsleeps? better\b",
             rf"\b({_DISEASES}|cures(?! (in|within|under|\w+ly|fast|hard|clear))|(?<!self-)heal(s|ing)|"
             r"metabolism|digestion)\b",
             rf"\b({_AILMENTS})[- ](relie\w+|(is |was |are )?(gone|(went|goes) away|disappear(s|ed)))\b",

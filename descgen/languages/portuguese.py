@@ -29,7 +29,7 @@ _AILMENTS = (
     r"acne|ansiedade|depressão|feridas?|tosse|"
     r"dor(es)?|inflamaç\w+|infecç\w+|doenças?|cólicas?|refluxo|covid|gripe|alergias?|"
     r"pressão alta|colesterol|queda de cabelo|rugas|celulite|sintomas|estresse|caspa|tendinite|"
-    r"inchaço|coceira|azia|cansaço"
+    r"inchaço|coceira|azia|cáries?|cansaço"
 )
 _BODY = (
     r"sono|postura|circulação (sanguínea|do sangue)|saúde|intestino|articulações|hormônios|"
@@ -249,7 +249,7 @@ PORTUGUESE = Language(
                 "heat_safe": r"\b(ir|vai|(lev|us)ad[oa]|segur[oa]) \w+ (micro-? ?ondas|forno)\b",
                 "fire": r"\b(anti-?chamas?|à prova de fogo)\b",
                 "safe": r"\b(seguros?|segurança|(\u00e9|são|mais|muito|forma) seguras?(?! ([oa]s?|bem) )|"
-                r"e seguras?(?! \w)|seguras? para|inofensiv[oa]s?|não (faz mal|irrita)|"
+                r"e seguras?(?! \w)|seguras? para|inofensiv[oa]s?|o risco de|não (faz mal|irrita)|"
                 r"(indicad|adequad)[oa]s? para (recém|gestantes))\b|\bengasg",
                 "certified": r"\b(certificad[oa]s?|certificação|homologad[oa]s?|aprovad[oa]s? pel[oa]|"
                 r"recomendad[oa]s? por (médicos|\w+istas|pediatras)|(dermatologica|clinica)mente)\b",
@@ -297,7 +297,7 @@ PORTUGUESE = Language(
             rf"(bo[ma]|ótim[oa]|ideal) para|controla|tira)\b[^.,;]{{0,40}}\b({_AILMENTS})\b",
             rf"\b(melhor|regul(?!agem|áv)|corrig|fortalec|estimul|promov|auxili|ajud)\w+"
             rf"( \w+){{0,2}} ({_BODY})\b",
-            r"\bcabelos? crescer\w*",
+            r"\bcabelos? crescer\w*|\bdorm\w+ melhor\b",
             rf"\b({_DISEASES}|metabolismo|digestão|baixa a pressão)\b",
             r"\b(emagre\w+|perd(a de|er) peso|queima gordura|imunidade|detox|terapêutic[oa]|cicatriz\w+|"
             r"anti-?(bacterian|inflamatóri|viral|idade)\w*|mata [\w,% ]{0,15}(germes|bactérias|vírus)|"

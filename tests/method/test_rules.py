@@ -24,6 +24,7 @@ from descgen.repair import noun_for, pastes_title, plural_subjects, standing_alo
             "testimonial",
             "Kids love it|Buyers consider it sturdy|Most say it runs large|It is as described",
         ),
+        (EN, "health", "It helps babies sleep better|It reduces the risk of dental damage"),
         (EN, "price", "It offers value for money|It saves you money|It is low-cost"),
         (EN, "shipping", "It arrives well packaged|It arrives the next day|The seller responds quickly"),
         (EN, None, "It has a self-healing surface|The glue cures quickly|It helps people find their keys"),
