@@ -13,7 +13,7 @@ from descgen.pool import PooledSentence, count_reviews
 from descgen.split import stems_of
 
 REVIEWS_FOR_A_HARD_FACT = 2
-_CONTRADICTED = 0.85
+_CONTRADICTED = 0.7
 _LINES_PER_PART = 2
 _LINES_READ = 3
 _REVIEWS_READ = 8
@@ -42,12 +42,21 @@ class HardFacts:
 def entailed(found: Found, evidence: Evidence, entailment: Entailment) -> Support:
     """The model reads the whole sentence, and each part with its own evidence."""
     whole = evidence.premise(found)
+    if any(sentence.language != evidence.language.code for sentence in whole.sentences):
+        return Support(min(_alone(found, n, evidence, entailment) for n in range(len(found.parts))), whole)
     parts = found.parts if len(found.parts) > 1 else []
     pairs = [(evidence.premise(found, index).text, part.statement) for index, part in enumerate(parts)]
     chance, *of_parts = (
         stance.supports for stance in entailment.stances([(whole.text, found.sentence), *pairs])
     )
     return Support(chance ** (1 - _PARTS_WEIGHT) * min(of_parts, default=chance) ** _PARTS_WEIGHT, whole)
+
+
+def _alone(found: Found, part: int, evidence: Evidence, entailment: Entailment) -> float:
+    """Across languages the model loses its way in a long premise, so it reads each sentence by itself."""
+    premise, statement = evidence.premise(found, part), found.parts[part].statement
+    texts = [premise.text, *(s.text for s in premise.sentences), *(line.text for line in premise.lines)]
+    return max(stance.supports for stance in entailment.stances([(text, statement) for text in texts]))
 
 
 def contradicting_lines(found: Found, evidence: Evidence, entailment: Entailment) -> list[str]:

@@ -35,7 +35,7 @@ def test_a_sound_reply_is_kept_whole_with_its_evidence(kettle):
         ("It plays music.", "no_evidence"),
         ("Order yours today!", "sales_pitch"),
         ("The twins enjoyed its wide opening.", "personal"),
-        ("It heats our water fast.", "personal"),
+        ("It is quiet in our kitchen.", "personal"),
         ("It is a great product.", "empty_praise"),
         ("The cord is too short.", "complaint"),
     ],
@@ -152,8 +152,8 @@ def test_a_banned_word_reaches_neither_the_writer_nor_the_text(kettle):
 
 
 def test_the_length_is_enforced_and_asked_for_with_the_tone():
-    reply = " ".join([*KETTLE[2:], "The kettle is small."])
-    kettle = checker_of([*KETTLE, "The kettle is small and compact."])
+    reply = " ".join([*KETTLE[2:], "The base is sturdy."])
+    kettle = checker_of([*KETTLE, "The base is sturdy and stable."])
     assert [len(draft_of(reply, kettle, length=length).claims) for length in ("short", "medium")] == [5, 6]
     prompt = brief_for(kettle, Style(length="short", tone="formal")).prompt()
     assert "about 45 words" in prompt

@@ -96,7 +96,8 @@ def fetch_models(*models: str) -> None:
     missing = {model: size for model in models if (size := download_bytes(model))}
     for model, size in missing.items():
         note(f"Downloading {model} ({decimal(size)}) from Hugging Face to {constants.HF_HUB_CACHE}, once.")
-    enable_progress_bar()
+    if not constants.HF_HUB_DISABLE_PROGRESS_BARS:
+        enable_progress_bar()
     for model in missing:
         folder_of(model)
     disable_progress_bar()
