@@ -86,8 +86,8 @@ def sentences(data: Path) -> Iterator[LabelledSentence]:
     yield from read_labels(LABELS / "invented-sentences.jsonl")
 
 
-def claim_sets(data: Path, held_out: bool = False) -> Iterator[ClaimSet]:
-    for row in _rows(LABELS / ("claims-held-out.jsonl" if held_out else "claims.jsonl")):
+def claim_sets(data: Path) -> Iterator[ClaimSet]:
+    for row in _rows(LABELS / "claims.jsonl"):
         product = row if row["source"] == INVENTED else _product(data, row["source"], row["evidence"][0])
         yield ClaimSet(
             product["title"],

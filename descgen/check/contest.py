@@ -13,7 +13,7 @@ from descgen.settings import Settings
 _ON_TOPIC = 0.2
 _SURE_OF_SUPPORT = 0.5
 # One sampled sentence can stand for dozens, so a dispute has to be plain.
-SURE_OF_DISPUTE = 0.7
+_SURE_OF_DISPUTE = 0.7
 _SURE_WITHOUT_COMPLAINT = 0.85
 # How many are read of each of the two lists, complaints and the rest. A closer look follows while it matters.
 _LOOKS = (8, 20, 50)
@@ -52,7 +52,7 @@ def tally(
 
     def side(index: int) -> int:
         stance, sentence = stances[pool[index].text], pool[index]
-        least = SURE_OF_DISPUTE if sentence.kind == "complaint" else _SURE_WITHOUT_COMPLAINT
+        least = _SURE_OF_DISPUTE if sentence.kind == "complaint" else _SURE_WITHOUT_COMPLAINT
         return (stance.supports >= _SURE_OF_SUPPORT) - (stance.disputes >= least)
 
     def look(size: int) -> Tally:
