@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
-from descgen.check import Checker
+from descgen.check import SUPPORTED_CHANCE, Checker
 from descgen.check.claims import Claim
 from descgen.check.listing import has_banned_word
 from descgen.check.parts import cut_before_tails
@@ -24,7 +24,8 @@ from descgen.write.form import sentences_of, within_limit
 
 _LEAST_RELATED = 0.4
 # A writer can try again, so its claims are held to more than a description that is merely checked.
-_DRAFT_CHANCE = 0.9
+# The multilingual model is seldom as sure, and strict enough as it is.
+_DRAFT_CHANCE = {"en": 0.9, "pt": SUPPORTED_CHANCE}
 # Of the sentences that are asked for.
 _ENOUGH = 0.6
 _SPECIFIC_SCORE = 0.35
@@ -91,7 +92,7 @@ def _judged(sentence: str, noun: str, style: Style, checker: Checker, classifier
         return Claim(sentence, "forbidden", reason=reason)
     if verdict.score < _SPECIFIC_SCORE and verdict.objection == "subjective":
         return Claim(sentence, "forbidden", reason="empty_praise")
-    claim = checker.weigh(sentence, _DRAFT_CHANCE)
+    claim = checker.weigh(sentence, _DRAFT_CHANCE[checker.language.code])
     if claim.verdict == "supported" and verdict.complaint >= _COMPLAINT:
         return Claim(sentence, "forbidden", reason="complaint")
     if claim.verdict == "supported" and verdict.score < _SPECIFIC_SCORE:

@@ -369,7 +369,7 @@ PORTUGUESE = Language(
             '- "Nao pingou nada. Melhor compra"\n'
             "Descrição: Este regador tem um bico longo que alcança vasos suspensos. É leve, e a alça é "
             "confortável. O crivo sai para lavar. O regador não pinga.\n\n"
-            "Agora o produto de verdade."
+            "Fim do exemplo. Agora outro produto, que não é o regador."
         ),
         instruction=(
             "Escreva a descrição deste produto para uma loja on-line, em português do Brasil, à maneira do "
