@@ -71,11 +71,13 @@ def checked_draft(sentences: Sequence[str], brief: Brief, checker: Checker, clas
     follows = cache(checker.follows_from)
     mended = partial(_mended, sentences, noun, brief, checker.product, judged, follows)
     draft, origins = mended(())
+    enough = math.ceil(brief.style.target_sentences * _ENOUGH)
+    if len(draft.claims) <= enough:
+        return draft
     # A lone remark is the likeliest to be odd or misread, so it gives way to claims that reviews agree on.
     lone = [o for o, claim in zip(origins, draft.claims, strict=True) if checker.rests_on_one_review(claim)]
-    enough = math.ceil(brief.style.target_sentences * _ENOUGH)
     spare = len(draft.claims) - max(enough, len(lone))
-    return mended(lone[-spare:])[0] if lone and spare > 0 else draft
+    return mended(lone[-spare:])[0] if lone and spare else draft
 
 
 def _judged(sentence: str, noun: str, style: Style, checker: Checker, classifier: Classifier) -> Claim:

@@ -117,8 +117,7 @@ def materials_in(text: str, language: Language) -> frozenset[str]:
         material
         for material, rule in language.facts.materials.items()
         for match in rule.finditer(text)
-        if not _LIKENESS.match(text, match.end())
-        and not _DENIAL.search(text, max(0, match.start() - 30), match.start())
+        if not _LIKENESS.match(text, match.end()) and not _is_denied(match)
     )
 
 
@@ -169,5 +168,9 @@ def _undenied(text: str, language: Language) -> frozenset[str]:
         term
         for term, rule in language.facts.regulated.items()
         for match in rule.finditer(text)
-        if not _DENIAL.search(text, max(0, match.start() - 30), match.start())
+        if not _is_denied(match)
     )
+
+
+def _is_denied(match: re.Match[str]) -> bool:
+    return bool(_DENIAL.search(match.string, max(0, match.start() - 30), match.start()))

@@ -96,6 +96,9 @@ def test_the_openai_writer_works_with_transformers_serve():
             )
             checker = checker_of()
             brief = brief_for(checker, Style(length="short"))
-            assert write_draft(brief, load_writer(settings), checker, settings).claims[0].evidence
+            draft = write_draft(brief, load_writer(settings), checker, settings)
+            assert {claim.verdict for claim in draft.claims} == {"supported"}
+            assert len(draft.text.split()) <= brief.max_words
+            assert draft.claims[0].evidence
         finally:
             server.kill()

@@ -106,11 +106,12 @@ def finish(
     if assignment and not written and cause == "growth" and product.candidates == assignment.candidates:
         return []  # too little is new; the next candidate brings another look
     if assignment and written and cause and _still_holds(tx, product, cause, assignment, written):
+        first_cause = product.owed or product.unwritten or cause
         if not written.draft.text:
             # The same pool would fare no better, so nothing is owed until something changes.
-            product.unwritten = product.owed or product.unwritten or cause
+            product.unwritten = first_cause
         elif not _suggested_before(tx, product, written.draft.text):
-            outgoing = _suggest(tx, product, assignment, written, product.owed or product.unwritten or cause)
+            outgoing = _suggest(tx, product, assignment, written, first_cause)
             product.unwritten = None
         elif cause == "requested" and claimed.failures + 1 < TRIES_FOR_ANOTHER_TEXT:
             raise BadDraftError("the text repeats an earlier suggestion")
