@@ -35,7 +35,7 @@ $(UV):
 	@$(PYTHON) -m venv .tools
 	@.tools/bin/pip install --quiet uv
 
-.venv/installed: pyproject.toml requirements.lock $(wildcard examples/*) | $(UV)
+.venv/installed: pyproject.toml requirements.lock $(wildcard examples/*.*) | $(UV)
 	@echo "Installing Python packages from PyPI in .venv/. On Linux that is a download of about 3.4 GB, and 6.6 GB" >&2
 	@echo "on disk, most of it PyTorch's GPU libraries. UV_TORCH_BACKEND=cpu leaves those out." >&2
 	@$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv

@@ -6,7 +6,7 @@ x-descgen: &descgen
   pull_policy: never
   restart: unless-stopped
   stop_grace_period: 45s
-  volumes: [models:/models]
+  volumes: [models:/models, ./shops:/shops:ro]
   depends_on:
     setup: {condition: service_completed_successfully}
   # More settings, such as the LLM's, go in deploy/settings.env.
@@ -36,6 +36,15 @@ services:
   approval:
     <<: *descgen
     command: [worker, approval]
+  # For deploy/shops/connectors.toml; put DESCGEN_CONNECTORS_FILE=/shops/connectors.toml in settings.env.
+  publisher:
+    <<: *descgen
+    command: [worker, publisher]
+    profiles: [connectors]
+  sources:
+    <<: *descgen
+    command: [worker, sources]
+    profiles: [connectors]
   web:
     <<: *descgen
     command: [web]

@@ -8,3 +8,5 @@ scrape_configs:
       - {names: [writer], type: A, port: 8002}
       - {names: [approval], type: A, port: 8003}
       - {names: [web], type: A, port: 8004}
+      - {names: [publisher], type: A, port: 8005}
+      - {names: [sources], type: A, port: 8006}

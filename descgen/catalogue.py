@@ -28,6 +28,9 @@ class Product(_Listed):
     category: str | None = None
     description: str | None = None
     attributes: dict[str, JsonValue] | None = None
+    handle: Id | None = None
+    """Shopify's name for it. A review may know the product by that, or by one of the `skus`."""
+    skus: tuple[str, ...] = ()
 
 
 class Review(_Listed):
@@ -38,5 +41,8 @@ class Review(_Listed):
     title: str | None = None
     rating: float | None = None
     product_title: str | None = None
+    product_category: str | None = None
+    product_description: str | None = None
+    product_handle: str | None = None
     hidden: bool | None = None
     created_at: Moment | None = None

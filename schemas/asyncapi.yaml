@@ -307,6 +307,81 @@ channels:
             key:
               type: string
               description: The product id, or `shop|product id`, with `%` and `|` percent-encoded in both.
+      delivery.succeeded:
+        name: descgen.delivery.succeeded.v1
+        summary: The shop shows this revision.
+        headers:
+          type: object
+          properties:
+            ce_id:
+              type: string
+            ce_source:
+              type: string
+            ce_time:
+              type: string
+            ce_subject:
+              type: string
+            ce_specversion:
+              const: '1.0'
+            ce_type:
+              const: descgen.delivery.succeeded.v1
+        payload:
+          $ref: json/delivery.succeeded.json
+        bindings:
+          kafka:
+            key:
+              type: string
+              description: The product id, or `shop|product id`, with `%` and `|` percent-encoded in both.
+      delivery.conflicted:
+        name: descgen.delivery.conflicted.v1
+        summary: The description was changed in the shop, and stays. A revert to this revision sends it again.
+        headers:
+          type: object
+          properties:
+            ce_id:
+              type: string
+            ce_source:
+              type: string
+            ce_time:
+              type: string
+            ce_subject:
+              type: string
+            ce_specversion:
+              const: '1.0'
+            ce_type:
+              const: descgen.delivery.conflicted.v1
+        payload:
+          $ref: json/delivery.conflicted.json
+        bindings:
+          kafka:
+            key:
+              type: string
+              description: The product id, or `shop|product id`, with `%` and `|` percent-encoded in both.
+      delivery.failed:
+        name: descgen.delivery.failed.v1
+        summary: The shop did not take this revision, and it is tried no more.
+        headers:
+          type: object
+          properties:
+            ce_id:
+              type: string
+            ce_source:
+              type: string
+            ce_time:
+              type: string
+            ce_subject:
+              type: string
+            ce_specversion:
+              const: '1.0'
+            ce_type:
+              const: descgen.delivery.failed.v1
+        payload:
+          $ref: json/delivery.failed.json
+        bindings:
+          kafka:
+            key:
+              type: string
+              description: The product id, or `shop|product id`, with `%` and `|` percent-encoded in both.
   decisions:
     address: descgen.decisions
     description: Sellers' decisions. Whoever can write here speaks for the sellers.

@@ -11,9 +11,8 @@ from scipy.stats import mannwhitneyu
 
 from descgen.errors import InputError
 from descgen.evaluate.pairs import KEY, QUALITIES, RATING_COLUMNS, KeyRow, read_key
-from descgen.evaluate.records import report_bad_row
 from descgen.evaluate.systems import SYSTEMS
-from descgen.files import OnBadRow, read_rows
+from descgen.files import OnBadRow, read_rows, report_bad_row
 
 _RATING = re.compile(r"'?([1-7])(?:[.,]0*)?(?: ?/ ?7)?")
 _UNANSWERED = {"", "-", "–", "n/a", "na"}
@@ -78,12 +77,12 @@ def measure_answers(ratings: Sequence[Rating]) -> RaterFigures:
 
 
 def _ratings(path: Path, key: dict[str, KeyRow], on_bad_row: OnBadRow | None) -> Iterator[Rating]:
-    for line, row in read_rows(path, *({"pair", column} for column in RATING_COLUMNS)):
+    for place, row in read_rows(path, *({"pair", column} for column in RATING_COLUMNS)):
         if isinstance(row, str):
-            report_bad_row(path, line, row, on_bad_row)
+            report_bad_row(place, row, on_bad_row)
             continue
         if not (pair := key.get(str(row.get("pair")).lower())):
-            report_bad_row(path, line, f"pair: not in {KEY}", on_bad_row)
+            report_bad_row(place, f"pair: not in {KEY}", on_bad_row)
             continue
         rival = pair.system_b if pair.system_a == "default" else pair.system_a
         for column in RATING_COLUMNS:
@@ -94,4 +93,4 @@ def _ratings(path: Path, key: dict[str, KeyRow], on_bad_row: OnBadRow | None) ->
                 yield Rating(rival, system == "default", quality, int(rating[1]))
             elif cell not in _UNANSWERED:
                 fault = f"{column}: expected a whole number from 1 to 7, not {cell[:20]!r}"
-                report_bad_row(path, line, fault, on_bad_row)
+                report_bad_row(place, fault, on_bad_row)

@@ -7,8 +7,7 @@ from typing import Any
 
 from descgen.classify import LABELS, OBJECTIONS, POLARITIES, USABLE_LABELS
 from descgen.clean import clean
-from descgen.errors import InputError
-from descgen.files import OnBadRow, read_rows
+from descgen.files import OnBadRow, read_rows, report_bad_row
 from descgen.languages import code_of
 from descgen.split import words_of
 
@@ -44,14 +43,12 @@ class LabelledSentence:
 
 
 def read_labels(path: Path, on_bad_row: OnBadRow | None = None) -> Iterator[LabelledSentence]:
-    for line, row in read_rows(path, {"text", "label"}, {"text", "usable"}, {"review", "review_tag"}):
+    for place, row in read_rows(path, {"text", "label"}, {"text", "usable"}, {"review", "review_tag"}):
         labelled = row if isinstance(row, str) else _labelled(row)
-        if not isinstance(labelled, str):
-            yield labelled
-        elif on_bad_row:
-            on_bad_row(InputError(f"{path}, line {line}: {labelled}"))
+        if isinstance(labelled, str):
+            report_bad_row(place, labelled, on_bad_row)
         else:
-            raise InputError(f"{path}, line {line}: {labelled}")
+            yield labelled
 
 
 def _labelled(row: dict[str, Any]) -> LabelledSentence | str:

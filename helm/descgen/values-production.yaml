@@ -22,6 +22,9 @@ dashboard:
   allowedOrigins: [https://admin.example]
   existingSecret: descgen-dashboard
 
+connectors:
+  existingSecret: descgen-connectors
+
 settings:
   DESCGEN_LLM_DAILY_TOKENS: 20000000
   DESCGEN_LLM_REQUESTS_PER_MINUTE: 120
@@ -30,6 +33,8 @@ roles:
   pool: {saslSecret: descgen-kafka-pool}
   writer: {saslSecret: descgen-kafka-writer}
   approval: {saslSecret: descgen-kafka-approval, autoscaling: {minReplicas: 2}}
+  publisher: {saslSecret: descgen-kafka-publisher}
+  sources: {saslSecret: descgen-kafka-sources}
   web: {saslSecret: descgen-kafka-web}
 
 modelCache:

@@ -35,6 +35,9 @@ dashboard:
   jwksUrl: ""
   existingSecret: "" # with any of jwt-secret, previous-jwt-secret, platform-key, previous-platform-key
 
+connectors:
+  existingSecret: "" # with connectors.toml. It starts the roles publisher and sources
+
 # Any other setting that is no secret, for every role: DESCGEN_THRESHOLD: 20
 settings: {}
 
@@ -63,6 +66,22 @@ roles:
       requests: {cpu: 50m, memory: 256Mi}
       limits: {memory: 512Mi}
     autoscaling: {enabled: true, minReplicas: 1, maxReplicas: 3, backlog: 500, cpuPercent: 400}
+  publisher:
+    replicas: 1
+    metricsPort: 8005
+    shutdownSeconds: 45 # two calls to a slow shop
+    resources:
+      requests: {cpu: 50m, memory: 256Mi}
+      limits: {memory: 512Mi}
+    autoscaling: {enabled: false, minReplicas: 1, maxReplicas: 3, cpuPercent: 200}
+  sources:
+    replicas: 1
+    metricsPort: 8006
+    shutdownSeconds: 45 # two calls to a slow shop
+    resources:
+      requests: {cpu: 250m, memory: 256Mi}
+      limits: {memory: 512Mi}
+    autoscaling: {enabled: false, minReplicas: 1, maxReplicas: 3, cpuPercent: 200}
   web:
     replicas: 2
     port: 8000

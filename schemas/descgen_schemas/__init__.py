@@ -17,6 +17,7 @@ from descgen_schemas.decisions import (
     SuggestionRequested,
     SuggestionsPaused,
 )
+from descgen_schemas.deliveries import DeliveryConflicted, DeliveryFailed, DeliverySucceeded
 from descgen_schemas.fields import Event
 from descgen_schemas.suggestions import (
     Claim,
@@ -34,6 +35,9 @@ __all__ = [
     "Claim",
     "ClaimsFailed",
     "DecisionRefused",
+    "DeliveryConflicted",
+    "DeliveryFailed",
+    "DeliverySucceeded",
     "DescriptionReverted",
     "DescriptionUpdated",
     "Event",

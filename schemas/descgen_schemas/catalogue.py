@@ -34,6 +34,8 @@ class ProductUpserted(Event):
     )
     """The description now in the shop, as text or HTML."""
     language: Label | None = None
+    handle: OptionalId = None
+    """Shopify's name for the product, which its import file needs."""
     updated_at: OptionalMoment = None
 
 

@@ -19,6 +19,7 @@ from descgen_schemas.decisions import (
     SuggestionRequested,
     SuggestionsPaused,
 )
+from descgen_schemas.deliveries import DeliveryConflicted, DeliveryFailed, DeliverySucceeded
 from descgen_schemas.fields import Event
 from descgen_schemas.suggestions import (
     ClaimsFailed,
@@ -51,6 +52,9 @@ EVENTS: dict[Topic, tuple[type[Event], ...]] = {
         SuggestionDecided,
         DecisionRefused,
         ClaimsFailed,
+        DeliverySucceeded,
+        DeliveryConflicted,
+        DeliveryFailed,
     ),
     Topic.DECISIONS: (
         SuggestionApproved,

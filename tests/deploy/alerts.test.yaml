@@ -24,6 +24,9 @@ tests:
       - {series: 'descgen_role_running{namespace="well", role="writer"}', values: 1x90}
       - {series: 'descgen_role_running{namespace="well", role="approval"}', values: 1x90}
       - {series: 'descgen_role_running{namespace="well", role="web"}', values: 1x90}
+      - {series: 'descgen_role_running{namespace="ill", role="publisher"}', values: 1x90}
+      - {series: 'descgen_deliveries_wait_seconds{namespace="ill"}', values: 0+60x90}
+      - {series: 'descgen_deliveries_wait_seconds{namespace="well"}', values: 600x90}
       - {series: 'descgen_outbox_wait_seconds{namespace="ill"}', values: 0+60x90}
       - {series: 'descgen_outbox_wait_seconds{namespace="well"}', values: 1x90}
       - {series: 'descgen_event_age_seconds{namespace="ill", role="pool"}', values: 1000x90}
@@ -59,3 +62,4 @@ tests:
           - {labels: '{alertname="DescgenBudgetSpent", namespace="ill"}', value: 1}
           - {labels: '{alertname="DescgenDeadLetters", namespace="ill"}', value: 1}
           - {labels: '{alertname="DescgenWebErrors", namespace="ill"}', value: 1}
+          - {labels: '{alertname="DescgenDeliveriesLate", namespace="ill"}', value: 1}

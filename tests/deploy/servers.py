@@ -12,7 +12,9 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from tests.servers import Kafka, eventually, free_port, program
 
 PASSWORD = "hunter2-of-the-broker"
-USERS = [f"descgen-{role}" for role in ("pool", "writer", "approval", "web", "operator")]
+USERS = [
+    f"descgen-{role}" for role in ("pool", "writer", "approval", "web", "publisher", "sources", "operator")
+]
 
 
 def pkcs8(key):

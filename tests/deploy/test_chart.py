@@ -16,6 +16,8 @@ from kafka.errors import TopicAuthorizationFailedError
 from descgen_workers.bus.kafka_access import access_options
 from descgen_workers.settings import ServiceSettings
 from tests.conftest import started
+from tests.connectors.conftest import connectors_file
+from tests.connectors.shops import Receiver
 from tests.deploy.servers import PASSWORD, USERS, Kubernetes
 from tests.endpoint import completion
 from tests.processes.command import DESCGEN, Worker
@@ -27,6 +29,7 @@ CHART = ROOT / "helm/descgen"
 PRODUCTION = ("-f", CHART / "values-production.yaml")
 LEAST = ("--set", "image.repository=descgen,database.existingSecret=db,kafka.bootstrapServers=kafka:9092")
 ROLES = {"pool", "writer", "approval", "web"}
+ALL_ROLES = ROLES | {"publisher", "sources"}
 
 
 @pytest.fixture(scope="module")
@@ -148,13 +151,25 @@ def probe(pod, kind):
 
 
 def test_the_roles_work_as_rendered_with_the_least_kafka_rights(
-    kubernetes, namespace, secured, postgres, endpoint, tmp_path
+    kubernetes, namespace, secured, postgres, endpoint, tmp_path, request
 ):
     acls = [*secured.java, "org.apache.kafka.tools.AclCommand", "--bootstrap-server", secured.address]
-    subprocess.run([ROOT / "deploy/kafka-acls.sh", *acls], check=True, capture_output=True)
+    script = [ROOT / "deploy/kafka-acls.sh", *acls]
+    subprocess.run(
+        script, check=True, capture_output=True, env=os.environ | {"PLATFORM_TOPICS": "descgen.decisions"}
+    )
+    shop = Receiver()
+    request.addfinalizer(shop.close)
+    shop.descriptions["p1"] = ""
+    # The only topic at hand stands in for one of the platform's.
+    lists = {
+        "shops": [{"publish_to": "webhook", "webhook": shop.section}],
+        "topics": [{"name": "descgen.decisions", "only": "no"}],
+    }
     stored = {user.replace("-", "-kafka-"): {"username": user, "password": PASSWORD} for user in USERS} | {
         "kafka-ca": {"ca.crt": (secured.certificates / "ca.crt").read_text()},
         "descgen-database": {"url": postgres.new_database()},
+        "descgen-connectors": {"connectors.toml": connectors_file(tmp_path, **lists).read_text()},
         "descgen-llm": {"api-key": "the-key"},
         "descgen-dashboard": {"jwt-secret": SECRET, "platform-key": PLATFORM_KEY},
     }
@@ -162,7 +177,7 @@ def test_the_roles_work_as_rendered_with_the_least_kafka_rights(
         "kafka": {"bootstrapServers": secured.nodes[1]["SASL"], "partitions": 2, "replicationFactor": 1},
         "llm": {"baseUrl": endpoint.url},
         "settings": {"DESCGEN_THRESHOLD": 3, "DESCGEN_QUIET_SECONDS": 0},
-        "roles": {role: {"metricsPort": free_port()} for role in ROLES},
+        "roles": {role: {"metricsPort": free_port()} for role in ALL_ROLES},
         "keda": {"enabled": False},
         **{switch: {"enabled": False} for switch in ("serviceMonitor", "prometheusRule")},
     }
@@ -173,16 +188,16 @@ def test_the_roles_work_as_rendered_with_the_least_kafka_rights(
     }
 
     with ExitStack() as running:
-        workers = {role: Worker(launches[role][0], tmp_path, launches[role][1]) for role in ROLES}
+        workers = {role: Worker(launches[role][0], tmp_path, launches[role][1]) for role in ALL_ROLES}
         for worker in workers.values():
             running.callback(worker.process.wait)
             running.callback(worker.process.kill)
             worker.address()
-        assert {(probe(pods[r], "livenessProbe"), probe(pods[r], "readinessProbe")) for r in ROLES} == {
+        assert {(probe(pods[r], "livenessProbe"), probe(pods[r], "readinessProbe")) for r in ALL_ROLES} == {
             (200, 503)
         }
         subprocess.run(launches["setup"][0], check=True, **launches["setup"][1])
-        eventually(lambda: {probe(pods[role], "readinessProbe") for role in ROLES} == {200}, 300)
+        eventually(lambda: {probe(pods[role], "readinessProbe") for role in ALL_ROLES} == {200}, 300)
 
         def call(method, path, bearer, **body):
             headers = {"Authorization": f"Bearer {bearer}"}
@@ -216,11 +231,13 @@ def test_the_roles_work_as_rendered_with_the_least_kafka_rights(
             decide_as("descgen-web")
         decide_as("descgen-operator")
         assert FITS.encode() in eventually(lambda: secured.read("descgen.description-updates", 2))[0].value
+        assert eventually(lambda: shop.writes) == [f"<p>{FITS}</p>"]
+        eventually(lambda: workers["sources"].metric("descgen_source_records_total"))
 
         scaling = kubernetes.run("helm", "template", CHART, *LEAST, "--set", "keda.enabled=true").stdout
         [url] = [line.split()[-1] for line in scaling.splitlines() if "url: http" in line]
         assert json.loads(workers["web"].get(urlparse(url).path)[1]).keys() == {"jobs_due"}
-        assert [worker.terminate() for worker in workers.values()] == [0] * 4
+        assert [worker.terminate() for worker in workers.values()] == [0] * 6
         assert PASSWORD not in "".join(str(worker.log()) for worker in workers.values())
 
     command, where = launches["approval"]

@@ -50,9 +50,8 @@ def test_compose_is_valid_names_real_settings_and_files_and_opens_only_loopback(
     settings = {name for s in services for name in s.get("environment", ()) if name.startswith("DESCGEN_")}
     assert {name.removeprefix("DESCGEN_").lower() for name in settings} <= ServiceSettings.model_fields.keys()
     assert {port["host_ip"] for service in services for port in service.get("ports", ())} == {"127.0.0.1"}
-    assert {
-        Path(v["source"]).is_file() for s in services for v in s.get("volumes", ()) if v["type"] == "bind"
-    } == {True}
+    bound = {Path(v["source"]) for s in services for v in s.get("volumes", ()) if v["type"] == "bind"}
+    assert {path.is_file() for path in bound - {DEPLOY / "shops"}} == {True}
     run("promtool", "check", "config", DEPLOY / "prometheus.yaml")
 
 

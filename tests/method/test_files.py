@@ -1,6 +1,9 @@
 import gzip
-from datetime import UTC, datetime
+import io
+import tracemalloc
+from datetime import UTC, date, datetime
 
+import openpyxl
 import pytest
 
 from descgen import InputError, Review, read_products, read_reviews
@@ -26,6 +29,19 @@ JSONL = (
     ' "created_at": "2026-03-01T00:00:00Z", "email": "x@example.com"}\n\n'
     '{"reviewId": 8, "productId": "42", "text": null}'
 )
+
+
+def workbook(*more):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet("Reviews")
+    header = ["Review ID", "Product ID", "Rating", "Text", "Created at"]
+    first = [7, 42, 4.5, EXPECTED[0].text.replace("\n", "_x000D_\n"), date(2026, 3, 1)]
+    for row in (["Export of 1 March"], [], header, first, [], ["8", 42.0, "#N/A"], *more):
+        sheet.append(row)
+    sheet["A4"].number_format = "000"
+    book.save(file)
+    return file.getvalue()
 
 
 @pytest.fixture
@@ -55,6 +71,16 @@ def saved(tmp_path):
         ),
         ("r.csv", CSV.replace("review_id,", '"review_id" ,').replace("2026-03-01", "2026/03/01 00:00 UTC")),
         ("r.jsonl", JSONL.replace('"42"', '42.0, "rating": NaN, "language": NaN, "shop": ""')),
+        *(("r.csv", CSV.encode(encoding)) for encoding in ("cp1252", "utf-16")),
+        ("r.csv", CSV.replace("\n", "\r\n")),
+        ("r.jsonl", JSONL.encode("utf-16")),
+        ("r.json", JSONL),
+        ("r.json", "[\n" + JSONL.replace("\n\n", ",\n") + "]"),
+        (
+            "r.json.gz",
+            gzip.compress(('{"count": 2, "reviews": [' + JSONL.replace("\n\n", ",") + "]}").encode()),
+        ),
+        ("r.xlsx", workbook()),
         ("r.tsv", CSV.replace(",", "\t").replace("Light\t", "Light,")),
     ],
 )
@@ -65,11 +91,9 @@ def test_files_as_people_save_them_give_the_same_reviews(saved, name, content):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("r.csv", CSV.encode("cp1252"), "line 2: the encoding is not UTF-8"),
-        ("r.csv", CSV.encode("utf-16"), "the encoding is not UTF-8"),
-        ("r.csv", "id,body\n1,Nice\n", "no header row with the columns product_id, text"),
-        ("r.csv", "product_id,text".encode("utf-16-le"), "line 1: a NUL byte"),
-        ("r.csv", "product_id,text\n,Nice\n", "line 2: product_id: Field required"),
+        ("r.csv", "id,opinion\n1,Nice\n", "no header row with the columns product_id, text.*--column text="),
+        ("r.csv", "product_id,text".encode("utf-16-le"), "a NUL byte"),
+        ("r.csv", "product_id,text,status\n1,a,3\n", "line 2: status: '3' does not say.*--column status="),
         ("r.csv", "", "no header row"),
         ("r.csv", "product_id,text,Text\n1,a,b\n", "more than one column is named text"),
         ("r.csv", 'product_id,text\n1,"never closed\n2,fine\n', "line 2: broken CSV"),
@@ -78,13 +102,19 @@ def test_files_as_people_save_them_give_the_same_reviews(saved, name, content):
         ("r.csv", "product_id,text,rating\n1,two\nlines,5\n", "line 2: 2 cells under 3 columns"),
         ("r.csv", "review_id,product_id,text\n1.23457E+12,1,a\n", "rounded by a spreadsheet"),
         ("r.tsv", 'product_id\ttext\n1\t"Best ever\n2\tIt is 7"\n', "runs into the next rows"),
-        ("r.json", "[\n]", "expected JSON Lines"),
-        ("r.jsonl", '{"product_id": 1, "body": "Nice"}', "line 1: text: Field required"),
+        ("r.json", '[\n{"product_id": 1, "text": "a"},\n{"text"', "line 3: not valid JSON, or cut short"),
+        ("r.json", '[{"product_id": 1, "text": "a"},\n7]', "item 2, which ends on line 2: not a JSON object"),
+        ("r.jsonl", '{"product_id": 1, "opinion": "Nice"}', "found no fields for product_id, text"),
+        ("r.xml", "<rss/>", "expected Google's product-review feed"),
+        ("r.xml", "<feed>\n<reviews>&", "not valid XML.*line 2"),
+        ("r.xml", '<!DOCTYPE feed [<!ENTITY a "b">]><feed>&a;</feed>', "declares entities"),
+        ("r.xlsx", workbook([9, 788032119674292922]), "Reviews, row 7: product_id.*rounded by a spreadsheet"),
+        ("r.xls", "", "expected .csv, .tsv, .xlsx"),
         ("r.jsonl", '{"product_id": 1, "text": "%s"}' % ("a" * 50_001), "at most 50000 characters"),
         ("r.jsonl", "a" * 1_000_001, "longer than 1,000,000 characters"),
         ("r.jsonl.gz", gzip.compress(JSONL.encode())[:-20], "ended before"),
         ("r.jsonl.gz", JSONL, "Not a gzipped file"),
-        ("r.xlsx", "PK", "expected a .jsonl or .csv file"),
+        ("r.xlsx", "PK", "no .xlsx workbook"),
     ],
     ids=lambda value: str(value)[:30],
 )
@@ -102,14 +132,47 @@ def test_a_bad_row_is_reported_with_its_line_and_the_rest_goes_on(saved):
     assert [str(error) for error in errors] == [f"{path}, line 2: not valid JSON"]
 
 
-def test_a_date_that_reads_two_ways_is_not_guessed_and_costs_no_review(saved):
-    path = saved("r.csv", "product_id,text,created_at\n1,a,8/31/2015\n1,b,01/02/2015\n1,c,45123\n")
+def test_a_date_that_reads_two_ways_is_read_only_if_its_file_shows_the_order(saved):
+    def second_date(first):
+        path = saved("r.csv", f"product_id,text,created_at\n1,a,{first}\n1,b,01/02/2015\n")
+        return [review.created_at for review in read_reviews(path)][1]
+
+    assert second_date("8/31/2015") == datetime(2015, 1, 2, tzinfo=UTC)
+    assert second_date("31.08.2015") == datetime(2015, 2, 1, tzinfo=UTC)
     with pytest.warns(InputWarning, match="line 3: created_at is unclear"):
-        assert [review.created_at for review in read_reviews(path)] == [
-            datetime(2015, 8, 31, tzinfo=UTC),
-            None,
-            None,
-        ]
+        assert second_date("2015-08-31") is None
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_far_down_a_file_is_read_rightly(saved, encoding):
+    content = "product_id,text\n" + f"1,{'plain ' * 100}\n" * 1000 + '1,"Ótima, não é?"\n'
+    assert list(read_reviews(saved("r.csv", content.encode(encoding))))[-1].text == "Ótima, não é?"
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "row", "end"),
+    [
+        ("r.csv", "product_id,text\n", "{0},{1}\n", ""),
+        ("r.json", "[", '{{"product_id": {0}, "text": "{1}"}},', '{"product_id": 0, "text": ""}]'),
+        (
+            "r.xml",
+            "<feed><reviews>",
+            "<review><review_id>{0}</review_id><content>{1}</content></review>",
+            "</reviews></feed>",
+        ),
+    ],
+)
+def test_memory_does_not_grow_with_the_file(saved, name, start, row, end):
+    def peak(rows):
+        path = saved(name, start + "".join(row.format(n, "word " * 200) for n in range(rows)) + end)
+        tracemalloc.start()
+        sum(1 for _ in read_reviews(path))
+        try:
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(6000) < peak(1000) + 1_000_000  # the rows between them have 5,000,000 characters
 
 
 def test_a_row_without_an_id_gets_the_same_one_every_time(saved):

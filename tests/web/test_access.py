@@ -80,9 +80,12 @@ def test_no_route_is_anonymous_or_takes_another_kind_of_credential(busy):
     for method, path, _ in api_routes(site):
         wrong = site.client(token() if "/platform/" in path else PLATFORM_KEY)
         for client in (site.client(), signed_in, wrong):
-            assert client.request(method, path.format(**ids, review_id="r0"), json={}).status_code == 401, (
-                path
-            )
+            assert (
+                client.request(
+                    method, path.format(**ids, review_id="r0", platform="shopify"), json={}
+                ).status_code
+                == 401
+            ), path
     assert everything(site.platform) == before
 
 
@@ -99,7 +102,7 @@ def test_no_route_shows_counts_or_changes_another_sellers_products(busy, other):
 
     def answers(known):
         for method, path, fields in api_routes(site):
-            if "/platform/" not in path:
+            if not re.search("/platform/|/webhooks/", path):
                 body = {name: values[name] for name in fields if name in values}
                 yield path, api.request(method, path.format(**known).removeprefix(API), json=body)
         for method, path in page_routes():

@@ -9,7 +9,7 @@ from sqlalchemy import delete, select
 
 from descgen_schemas import Topic
 from descgen_workers.bus.kafka import MAX_MESSAGE_BYTES
-from descgen_workers.bus.messages import Record, digest, review_tag
+from descgen_workers.bus.messages import PlatformTopic, Record, digest, full_name, review_tag
 from descgen_workers.errors import BadEventError
 from descgen_workers.service import Service, Transaction
 from descgen_workers.store.locks import Key, lock_reviews
@@ -24,12 +24,15 @@ _REPLAY_BATCH = 100
 def store_dead_letter(tx: Transaction, record: Record, error: BadEventError) -> bool:
     """False if the record is stored already."""
     message = record.message
+    # A platform's own record may hold a reviewer's name and address. It stays where it is.
+    if is_foreign := isinstance(message.topic, PlatformTopic):
+        message = replace(message, value=b"")
     letter_id = digest(record.lane, record.offset, message.time)[:16]
     named = _review_named_in(message.value or b"")
     erased = named is not None and lock_reviews(tx.session, {named})[named].erased
     if tx.session.get(DeadLetter, letter_id):
         return False
-    truncated = erased or message.size > _KEPT_BYTES
+    truncated = erased or is_foreign or message.size > _KEPT_BYTES
     if truncated:
         message = replace(
             message, key=None, headers={}, value=b"" if erased else (message.value or b"")[:_KEPT_BYTES]
@@ -48,7 +51,7 @@ def store_dead_letter(tx: Transaction, record: Record, error: BadEventError) -> 
     )
     origin = {
         "id": letter_id,
-        "topic": tx.settings.topic_prefix + message.topic,
+        "topic": full_name(message.topic, tx.settings.topic_prefix),
         "truncated": json.dumps(truncated),
         **facts,
     }

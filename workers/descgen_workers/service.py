@@ -35,10 +35,13 @@ class Transaction:
 Handler = Callable[[Transaction], Sequence[Outgoing]]
 
 
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
 class Service:
-    def __init__(
-        self, settings: ServiceSettings, clock: Callable[[], datetime] = lambda: datetime.now(UTC)
-    ) -> None:
+    def __init__(self, settings: ServiceSettings, clock: Callable[[], datetime] = now) -> None:
+        _ = settings.connectors  # so that a fault in the file shows now
         self.settings = settings
         self.clock = clock
         self.database = Database(settings.database_url.get_secret_value())

@@ -1,6 +1,6 @@
 """The service's settings, from `DESCGEN_*` variables. docs/settings.md explains each."""
 
-from ipaddress import ip_address
+from functools import cached_property
 from typing import Annotated, Literal
 
 from pydantic import (
@@ -17,13 +17,7 @@ from pydantic import (
 from pydantic_settings import NoDecode
 
 from descgen.settings import Settings
-
-
-def is_loopback(host: str | None) -> bool:
-    try:
-        return host == "localhost" or ip_address((host or "").strip("[]")).is_loopback
-    except ValueError:
-        return False
+from descgen_workers.connectors.config import Connectors, is_loopback, read_connectors
 
 
 def _listed(value: object) -> object:
@@ -101,10 +95,17 @@ class ServiceSettings(Settings):
     platform_key: _Secret | None = None
     previous_platform_key: _Secret | None = None
 
+    connectors_file: FilePath | None = None
+    delivery_seconds: float = Field(default=24 * 3600, ge=0)
+
     lease_seconds: float = Field(default=30, gt=0)
     shutdown_seconds: float = Field(default=20, ge=0)
     http_host: str = "127.0.0.1"
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @cached_property
+    def connectors(self) -> Connectors:
+        return read_connectors(self.connectors_file) if self.connectors_file else Connectors()
 
     @field_validator("llm_daily_spend")
     @classmethod

@@ -9,10 +9,15 @@ groups:
         annotations: {summary: No descgen process is up and ready.}
       - alert: DescgenRoleMissing
         # A role counts if it ran for most of ten minutes, which one in a crash loop does not.
-        expr: sum by (namespace) (sum_over_time(max by (namespace, role) (descgen_role_running)[10m:1m]) > bool 5) < 4
+        expr: sum by (namespace) (sum_over_time(max by (namespace, role) (descgen_role_running{role=~"pool|writer|approval|web"})[10m:1m]) > bool 5) < 4
         for: 20m
         labels: {severity: critical}
         annotations: {summary: One of the four roles does not run.}
+      - alert: DescgenDeliveriesLate
+        expr: max by (namespace) (descgen_deliveries_wait_seconds) > 3600
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: An approved description has waited an hour for its shop.}
       - alert: DescgenNotReady
         expr: descgen_ready == 0
         for: 30m

@@ -35,6 +35,10 @@
 {{- $_ := set $secrets "DESCGEN_LLM_API_KEY" (dict "name" $values.llm.existingSecret "key" "api-key") }}
 {{- end }}
 
+{{- if and (has $name (list "web" "publisher" "sources")) ($values.connectors).existingSecret }}
+{{- $_ := set $plain "DESCGEN_CONNECTORS_FILE" "/shops/connectors.toml" }}
+{{- end }}
+
 {{- if eq $name "web" }}
 {{- $dashboard := $values.dashboard }}
 {{- $byIngress := $values.ingress.enabled | ternary (printf "https://%s" $values.ingress.host) "" }}

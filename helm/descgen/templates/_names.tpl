@@ -34,3 +34,8 @@ labels:
 {{- $on := kindIs "bool" $tls.enabled | ternary $tls.enabled (not (empty (or $sasl $client $tls.caSecret))) }}
 {{- dict "sasl" $sasl "client" $client "ca" $tls.caSecret "tls" $on | toJson }}
 {{- end }}
+
+{{- /* The roles that run, as JSON. Takes the chart's root. */}}
+{{- define "descgen.roles" -}}
+{{- (.Values.connectors).existingSecret | empty | ternary (omit .Values.roles "publisher" "sources") .Values.roles | toJson }}
+{{- end }}

@@ -12,6 +12,7 @@
 {{- $disk := and (eq $name "writer") (eq $values.llm.writer "local") | ternary "9Gi" "2Gi" }}
 {{- $resources = merge $resources (dict "requests" (dict "ephemeral-storage" $disk)) }}
 {{- end }}
+{{- $connectors := and (has $name (list "web" "publisher" "sources")) ($values.connectors).existingSecret }}
 {{- $isRole := hasKey $values.roles $name -}}
 metadata:
   labels: {{- include "descgen.selector" . | nindent 4 }}
@@ -84,6 +85,9 @@ spec:
         {{- if $models }}
         - {name: models, mountPath: /models}
         {{- end }}
+        {{- if $connectors }}
+        - {name: connectors, mountPath: /shops, readOnly: true}
+        {{- end }}
         {{- if $kafka.ca }}
         - {name: kafka-ca, mountPath: /kafka/ca, readOnly: true}
         {{- end }}
@@ -96,6 +100,9 @@ spec:
     - {name: models, persistentVolumeClaim: {claimName: {{ quote $values.modelCache.existingClaim }}}}
     {{- else if $models }}
     - {name: models, emptyDir: {sizeLimit: {{ quote $values.modelCache.sizeLimit }}}}
+    {{- end }}
+    {{- with $connectors }}
+    - {name: connectors, secret: {secretName: {{ quote . }}, defaultMode: 288}}
     {{- end }}
     {{- with $kafka.ca }}
     - {name: kafka-ca, secret: {secretName: {{ quote . }}, items: [{key: ca.crt, path: ca.crt}]}}

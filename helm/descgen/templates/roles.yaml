@@ -4,7 +4,7 @@ metadata:
   {{- include "descgen.metadata" (list $ "pods") | nindent 2 }}
   annotations: {{ toJson .Values.serviceAccountAnnotations }}
 automountServiceAccountToken: false
-{{- range $name, $role := .Values.roles }}
+{{- range $name, $role := include "descgen.roles" . | fromJson }}
 ---
 apiVersion: apps/v1
 kind: Deployment

@@ -3,7 +3,7 @@
 {{- $prefix := .Values.kafka.topicPrefix }}
 {{- /* For each consumer role, its topics and their groups. */}}
 {{- $reads := dict "pool" (dict "products" "pool" "reviews" "pool" "imports" "imports") "approval" (dict "decisions" "approval") }}
-{{- range $name, $role := .Values.roles }}
+{{- range $name, $role := include "descgen.roles" . | fromJson }}
 {{- with $role.autoscaling }}
 {{- if .enabled }}
 {{- $target := printf "%s-%s" (include "descgen.name" $) $name }}
@@ -11,7 +11,7 @@
 {{- $kafka := include "descgen.kafka" (list $ $name) | fromJson }}
 {{- $credentials := and (hasKey $reads $name) (or $kafka.sasl $kafka.ca $kafka.client) }}
 ---
-{{- if and $keda (ne $name "web") }}
+{{- if and $keda (has $name (list "pool" "writer" "approval")) }}
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
 metadata: {{- include "descgen.metadata" (list $ $name) | nindent 2 }}

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from descgen_schemas import Topic
-from descgen_workers.bus.messages import Message, Record
+from descgen_workers.bus.messages import AnyTopic, Message, Record
 
 
 class Subscription(Protocol):
@@ -29,7 +28,7 @@ class Bus(Protocol):
     def send(self, messages: Sequence[Message]) -> dict[str, int]:
         """Returns once all are stored, with the last offset in each lane."""
 
-    def subscribe(self, role: str, topics: Sequence[Topic]) -> Subscription: ...
+    def subscribe(self, role: str, topics: Sequence[AnyTopic]) -> Subscription: ...
 
     def check(self) -> None: ...
 

@@ -29,6 +29,7 @@ from descgen_workers.errors import BadEventError
 SOURCE = "descgen"
 
 _JSON = JSONFormat()
+_FRAME_BYTES = {b"\x00": 5, b"\x01": 17}
 _UNTYPED: dict[Topic, type[Event]] = {Topic.PRODUCTS: ProductUpserted, Topic.REVIEWS: ReviewCreated}
 _NAMES = {event.name for events in EVENTS.values() for event in events}
 
@@ -66,7 +67,7 @@ def decode(record: Record) -> Received:
     if message.size > MAX_EVENT_BYTES:
         raise BadEventError("oversized", f"{message.size:,} bytes; the limit is {MAX_EVENT_BYTES:,}")
     attributes, data = _unwrap(message)
-    event = validate(message.topic, attributes.get("type"), data)
+    event = validate(Topic(str(message.topic)), attributes.get("type"), data)
     time = attributes.get("time")
     return Received(
         event,
@@ -102,8 +103,24 @@ def untyped(event: Event) -> Event:
     return event
 
 
+def unframed(value: bytes) -> bytes:
+    """Without the header of Confluent's schema registry: byte 0 and an id, or byte 1 and a GUID."""
+    if value.startswith(b"Obj\x01"):
+        raise BadEventError("malformed", "the data is an Avro file, and only JSON is read")
+    if (length := _FRAME_BYTES.get(value[:1])) is None:
+        return value
+    try:
+        json.loads((payload := value[length:]).decode())
+    except (ValueError, RecursionError):
+        # Only the registry can tell the two apart.
+        raise BadEventError(
+            "malformed", "the data behind the Confluent header is Avro or Protobuf, and only JSON is read"
+        ) from None
+    return payload
+
+
 def _unwrap(message: Message) -> _Envelope:
-    body = _json_object(message.value)
+    body = json_object(unframed(message.value or b""))
     headers = {name: value for name, value in message.headers.items() if name.lower().startswith(CE_PREFIX)}
     try:
         if headers:
@@ -113,7 +130,7 @@ def _unwrap(message: Message) -> _Envelope:
         elif "specversion" in body:
             stated = json.dumps({name: value for name, value in body.items() if value is not None})
             attributes, data = cast(_Envelope, _JSON.read(_ENVELOPE, stated))
-            body = data if isinstance(data, dict) else _json_object(data)
+            body = data if isinstance(data, dict) else json_object(data)
         else:
             attributes = {}
         if time := attributes.get("time"):
@@ -127,7 +144,7 @@ def _unwrap(message: Message) -> _Envelope:
     return _Envelope(attributes, body)
 
 
-def _json_object(value: Any) -> dict[str, Any]:
+def json_object(value: Any) -> dict[str, Any]:
     if not value:
         raise BadEventError(
             "malformed", "the record has no data; to delete something, send its `deleted` event"
@@ -135,7 +152,9 @@ def _json_object(value: Any) -> dict[str, Any]:
     try:
         body = json.loads(value)
     except (ValueError, TypeError, RecursionError):
-        raise BadEventError("malformed", "the data is not UTF-8 JSON") from None
+        raise BadEventError(
+            "malformed", "the data is not UTF-8 JSON; Avro and Protobuf are not read"
+        ) from None
     if not isinstance(body, dict):
         raise BadEventError("malformed", "the data is not a JSON object")
     return body

@@ -1,11 +1,11 @@
-"""With no broker, roles read the outbox table, and a handled row is deleted."""
+"""With no broker, roles read the outbox table, and a handled row is deleted, unless it is an update."""
 
 from collections.abc import Sequence
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import delete, func, select, update
 
 from descgen_schemas import Topic
-from descgen_workers.bus.messages import Message, Record, lane
+from descgen_workers.bus.messages import AnyTopic, Message, Record, lane
 from descgen_workers.store.database import Database
 from descgen_workers.store.outbox import enqueue, message_of
 from descgen_workers.store.tables import Outbox
@@ -21,11 +21,14 @@ class EmbeddedBus:
         with self._database.write() as session:
             enqueue(session, messages)
             return {
-                lane(topic, 0): session.scalar(select(func.max(Outbox.id)).where(Outbox.topic == topic)) or 0
+                lane(topic, 0): session.scalar(
+                    select(func.max(Outbox.id)).filter_by(topic=topic, taken=False)
+                )
+                or 0
                 for topic in {message.topic for message in messages}
             }
 
-    def subscribe(self, role: str, topics: Sequence[Topic]) -> "EmbeddedSubscription":
+    def subscribe(self, role: str, topics: Sequence[AnyTopic]) -> "EmbeddedSubscription":
         return EmbeddedSubscription(self._database, topics)
 
     def check(self) -> None:
@@ -36,7 +39,7 @@ class EmbeddedBus:
 
 
 class EmbeddedSubscription:
-    def __init__(self, database: Database, topics: Sequence[Topic]) -> None:
+    def __init__(self, database: Database, topics: Sequence[AnyTopic]) -> None:
         self._database = database
         self._topics = topics
 
@@ -46,14 +49,16 @@ class EmbeddedSubscription:
                 row
                 for topic in self._topics
                 for row in session.scalars(
-                    select(Outbox).where(Outbox.topic == topic).order_by(Outbox.id).limit(BATCH)
+                    select(Outbox).filter_by(topic=topic, taken=False).order_by(Outbox.id).limit(BATCH)
                 )
             ]
         return [Record(message_of(row), 0, row.id) for row in sorted(rows, key=lambda row: row.id)[:BATCH]]
 
     def commit(self, records: Sequence[Record]) -> None:
         with self._database.write() as session:
-            session.execute(delete(Outbox).where(Outbox.id.in_([record.offset for record in records])))
+            handled = Outbox.id.in_([record.offset for record in records])
+            is_kept = Topic.DESCRIPTION_UPDATES in self._topics
+            session.execute((update(Outbox).values(taken=True) if is_kept else delete(Outbox)).where(handled))
 
     def rewind(self, records: Sequence[Record]) -> None:
         """Rows that were not committed are still there."""

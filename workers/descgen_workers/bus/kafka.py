@@ -12,7 +12,7 @@ from kafka.errors import IllegalStateError, KafkaError, KafkaTimeoutError
 
 from descgen_schemas import Topic
 from descgen_workers.bus.kafka_access import access_options, refusals
-from descgen_workers.bus.messages import Message, Record, lane
+from descgen_workers.bus.messages import AnyTopic, Message, Record, full_name, lane
 from descgen_workers.errors import BrokerError
 from descgen_workers.settings import ServiceSettings
 
@@ -47,7 +47,7 @@ class KafkaBus:
     def send(self, messages: Sequence[Message]) -> dict[str, int]:
         return self._sender.send(messages)
 
-    def subscribe(self, role: str, topics: Sequence[Topic]) -> "KafkaSubscription":
+    def subscribe(self, role: str, topics: Sequence[AnyTopic]) -> "KafkaSubscription":
         return KafkaSubscription(self, role, topics)
 
     def check(self) -> None:
@@ -128,7 +128,7 @@ class KafkaSender:
 
     def _produce(self, message: Message) -> Any:
         return self._producer.send(
-            self._bus.prefix + message.topic,
+            full_name(message.topic, self._bus.prefix),
             key=message.key,
             value=b"" if message.value is None and message.key is None else message.value,
             headers=list(message.headers.items()),
@@ -147,10 +147,10 @@ class KafkaSender:
 
 
 class KafkaSubscription:
-    def __init__(self, bus: KafkaBus, role: str, topics: Sequence[Topic]) -> None:
+    def __init__(self, bus: KafkaBus, role: str, topics: Sequence[AnyTopic]) -> None:
         self._bus = bus
         self._group = bus.prefix + role
-        self._topics = {bus.prefix + topic: topic for topic in topics}
+        self._topics = {full_name(topic, bus.prefix): topic for topic in topics}
         self._consumer: Any = None
         self._uncommitted: dict[TopicPartition, OffsetAndMetadata] = {}
         self._handled_up_to: dict[TopicPartition, int] = {}
@@ -218,9 +218,10 @@ class KafkaSubscription:
             metadata_max_age_ms=3 * TIMEOUT_MS,
         )
         # A leader that joins before it knows the partitions assigns none, and can stay idle for minutes.
-        for name in self._topics:
+        for name, topic in self._topics.items():
             if not self._consumer.partitions_for_topic(name):
-                raise BrokerError(f"Kafka has no topic {name}; run `descgen setup`")
+                remedy = "run `descgen setup`" if isinstance(topic, Topic) else "or this user may not read it"
+                raise BrokerError(f"Kafka has no topic {name}; {remedy}")
 
     def _fetch(self, timeout_ms: int) -> list[Record]:
         return [self._record(raw) for batch in self._consumer.poll(timeout_ms).values() for raw in batch]
@@ -231,17 +232,17 @@ class KafkaSubscription:
 
     def _pass_markers(self) -> None:
         """A transaction ends in a marker that is never delivered, and would count as lag for good."""
-        for partition in self._handled_up_to.keys() & self._consumer.assignment():
+        for partition in self._consumer.assignment():
             with suppress(IllegalStateError, KafkaTimeoutError):
-                if (
-                    position := self._consumer.position(partition, timeout_ms=100) or 0
-                ) > self._handled_up_to[partition]:
+                position = self._consumer.position(partition, timeout_ms=100) or 0
+                if position > self._handled_up_to.get(partition, 0):
                     self._note_handled(partition, position)
 
     def _commit_handled(self) -> None:
         # Kafka accepts a commit for a partition that has moved, which would set its new owner back.
         owned = self._consumer.assignment()
         self._uncommitted = {part: offset for part, offset in self._uncommitted.items() if part in owned}
+        self._handled_up_to = {part: offset for part, offset in self._handled_up_to.items() if part in owned}
         if self._uncommitted:
             try:
                 self._consumer.commit(self._uncommitted, timeout_ms=TIMEOUT_MS // 2)
@@ -257,4 +258,4 @@ class KafkaSubscription:
         )
 
     def _partition_of(self, record: Record) -> TopicPartition:
-        return TopicPartition(self._bus.prefix + record.message.topic, record.partition)
+        return TopicPartition(full_name(record.message.topic, self._bus.prefix), record.partition)

@@ -11,8 +11,21 @@ IMPORT_HEADER = "descgen_import"
 
 
 @dataclass(frozen=True)
+class PlatformTopic:
+    """One of the platform's own, which has no prefix."""
+
+    name: str
+
+    def __str__(self) -> str:
+        return f"platform:{self.name}"
+
+
+AnyTopic = Topic | PlatformTopic
+
+
+@dataclass(frozen=True)
 class Message:
-    topic: Topic
+    topic: AnyTopic
     key: bytes | None
     value: bytes | None = field(repr=False)
     headers: dict[str, bytes]
@@ -65,7 +78,11 @@ class Tombstone:
 Outgoing = Event | Tombstone
 
 
-def lane(topic: Topic, partition: int) -> str:
+def full_name(topic: AnyTopic, prefix: str) -> str:
+    return topic.name if isinstance(topic, PlatformTopic) else prefix + topic
+
+
+def lane(topic: AnyTopic, partition: int) -> str:
     return f"{topic}/{partition}"
 
 

@@ -8,7 +8,7 @@ import typer
 from sqlalchemy.exc import DBAPIError
 
 from descgen import DescgenError, InputError
-from descgen_workers.cli import demo, evaluate, files, operate, run, train
+from descgen_workers.cli import connect, demo, evaluate, files, operate, run, train
 from descgen_workers.cli.terminal import note
 from descgen_workers.errors import summary
 
@@ -28,6 +28,10 @@ for _operation in (operate.status, operate.suggestions, operate.approve, operate
 for _for_a_seller in (operate.style, operate.link):
     app.command(rich_help_panel="Operating it")(_for_a_seller)
 app.add_typer(operate.dead_letters, name="dead-letters", rich_help_panel="Operating it")
+
+for _connecting in (connect.export, connect.translate):
+    app.command(rich_help_panel="Connecting shops")(_connecting)
+app.add_typer(connect.deliveries, name="deliveries", rich_help_panel="Connecting shops")
 
 
 def main() -> None:

@@ -8,7 +8,8 @@ import typer
 
 from descgen import InputError, Product, Review, Settings, read_products, read_reviews
 from descgen.evaluate import DEFAULT_JUDGE
-from descgen_workers.cli.files import ProductsFile, WriterOption
+from descgen_workers.cli.files import WriterOption
+from descgen_workers.cli.inputs import ProductsFile
 from descgen_workers.cli.terminal import BadRows, fetch_models, progress_bars, show
 
 

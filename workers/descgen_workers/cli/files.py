@@ -13,13 +13,10 @@ from descgen.languages import LANGUAGES, LanguageCode
 from descgen.methods import MethodName, models_of
 from descgen.settings import Settings, WriterName
 from descgen.style import Layout, Length, Tone
+from descgen_workers.cli.inputs import Columns, ProductsFile, ReviewsFile, read_files
 from descgen_workers.cli.layout import claim_text
-from descgen_workers.cli.terminal import BadRows, Row, fetch_models, note, print_rows, progress_bars
+from descgen_workers.cli.terminal import BadRows, Row, counted, fetch_models, note, print_rows, progress_bars
 
-ReviewsFile = Annotated[Path, typer.Argument(metavar="REVIEWS", help="JSON Lines or CSV, plain or gzip.")]
-ProductsFile = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Titles and categories, in the same formats.")
-]
 WriterOption = Annotated[WriterName | None, typer.Option(help="Default: DESCGEN_WRITER, or local.")]
 _Method = Annotated[MethodName, typer.Option(help="`published` is the yardstick.")]
 _Format = Annotated[Literal["text", "jsonl", "csv"], typer.Option("--format")]
@@ -41,6 +38,7 @@ def describe(
     reviews: ReviewsFile,
     products: ProductsFile = None,
     product: _Wanted = None,
+    column: Columns = None,
     writer: WriterOption = None,
     method: _Method = "default",
     language: Annotated[
@@ -59,7 +57,7 @@ def describe(
         writer=writer, language=language, length=length, tone=tone, layout=layout, banned_words=ban or None
     )
     bad_rows = BadRows()
-    reviewed, listed = _read(reviews, products, set(product or ()), bad_rows)
+    reviewed, listed = _read(reviews, products, column, set(product or ()), bad_rows)
     fetch_models(*models_for(settings, method))
     statuses: Counter[str] = Counter()
     languages: Counter[str] = Counter()
@@ -73,17 +71,19 @@ def describe(
     with progress_bars() as progress:
         columns = ("product_id", "shop", "status", "language", "candidates", "text", "reason")
         print_rows(rows(), output, _description_text, columns)
-    note(f"{_counts(statuses)}.")
+    note(f"{counted(statuses)}.")
     _note_unsupported(languages)
     bad_rows.exit_if_any()
     if statuses["failed"]:
         raise typer.Exit(1)
 
 
-def sentences(reviews: ReviewsFile, method: _Method = "default", output: _Format = "text") -> None:
+def sentences(
+    reviews: ReviewsFile, column: Columns = None, method: _Method = "default", output: _Format = "text"
+) -> None:
     """Show each sentence's score, and why it is not usable."""
     settings, bad_rows = Settings.from_environment(), BadRows()
-    reviewed, _ = _read(reviews, None, set(), bad_rows)
+    reviewed, _ = _read(reviews, None, column, set(), bad_rows)
     fetch_models(*models_of(method, settings, checking=False))
     with progress_bars() as progress:
         scored = descgen.sentences(reviewed, method=method, settings=settings, progress=progress)
@@ -96,11 +96,12 @@ def check(
     reviews: ReviewsFile,
     products: Annotated[Path, typer.Option(metavar="FILE", help="Products, each with its `description`.")],
     product: _Wanted = None,
+    column: Columns = None,
     output: _Format = "text",
 ) -> None:
     """Check each product's existing description against its reviews."""
     settings, bad_rows = Settings.from_environment(), BadRows()
-    reviewed, listed = _read(reviews, products, set(product or ()), bad_rows)
+    reviewed, listed = _read(reviews, products, column, set(product or ()), bad_rows)
     if not any(p.description for p in listed):
         raise descgen.InputError(f"{products}: no product has a description to check")
     fetch_models(*models_of("default", settings))
@@ -115,7 +116,7 @@ def check(
 
     with progress_bars() as progress:
         print_rows(rows(), output, _checked_text, _CLAIM_COLUMNS)
-    note(f"Claims: {_counts(verdicts) or 'none'}.")
+    note(f"Claims: {counted(verdicts) or 'none'}.")
     _note_unsupported(languages)
     bad_rows.exit_if_any()
 
@@ -125,14 +126,13 @@ def models_for(settings: Settings, method: MethodName = "default") -> list[str]:
 
 
 def _read(
-    reviews: Path, products: Path | None, wanted: set[str], bad_rows: BadRows
+    reviews: Path, products: Path | None, columns: list[str] | None, wanted: set[str], bad_rows: BadRows
 ) -> tuple[list[descgen.Review], list[descgen.Product]]:
-    listed = [
-        p
-        for p in (descgen.read_products(products, bad_rows) if products else ())
-        if not wanted or p.product_id in wanted
+    rows = [
+        r for r in read_files(reviews, products, columns, bad_rows) if not wanted or r.product_id in wanted
     ]
-    reviewed = [r for r in descgen.read_reviews(reviews, bad_rows) if not wanted or r.product_id in wanted]
+    listed = [row for row in rows if isinstance(row, descgen.Product)]
+    reviewed = [row for row in rows if isinstance(row, descgen.Review)]
     if unknown := wanted - {p.product_id for p in listed} - {r.product_id for r in reviewed}:
         raise descgen.InputError(f"no product has the id {', '.join(sorted(unknown))}")
     if (
@@ -146,13 +146,9 @@ def _read(
     return reviewed, listed
 
 
-def _counts(counter: Counter[str]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in counter.most_common())
-
-
 def _note_unsupported(languages: Counter[str]) -> None:
     if unsupported := Counter({code: count for code, count in languages.items() if code not in LANGUAGES}):
-        note(f"Reviews left out for their language: {_counts(unsupported)}.")
+        note(f"Reviews left out for their language: {counted(unsupported)}.")
 
 
 def _name(row: Row) -> str:

@@ -6,10 +6,10 @@ from sqlalchemy import func, select
 from sqlalchemy.exc import DBAPIError
 
 from descgen_workers.cli.terminal import show
+from descgen_workers.connectors.config import is_loopback
 from descgen_workers.reports import count_waiting_events
 from descgen_workers.seller.scope import Seller
 from descgen_workers.service import Service
-from descgen_workers.settings import is_loopback
 from descgen_workers.store.tables import NO_SHOP, Product
 from descgen_workers.web.passes import LINK_MINUTES, sign_in_link
 

@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from itertools import chain
 from typing import Annotated, Any, Literal
 
 import typer
@@ -30,7 +29,7 @@ from descgen_workers import reports
 from descgen_workers.backfill import BATCH, backfill
 from descgen_workers.bus.codec import validate
 from descgen_workers.bus.messages import Outgoing, Received
-from descgen_workers.cli.files import ProductsFile, ReviewsFile
+from descgen_workers.cli.inputs import Columns, ProductsFile, ReviewsFile, read_files
 from descgen_workers.cli.layout import report_text, suggestion_text
 from descgen_workers.cli.run import WEB_PORT
 from descgen_workers.cli.terminal import BadRows, note, print_rows, progress_bars, show
@@ -47,10 +46,10 @@ from descgen_workers.web.passes import LINK_MINUTES, sign_in_link
 
 OPERATOR = "operator"
 
-_Shop = Annotated[
+ShopOption = Annotated[
     str, typer.Option(metavar="ID", help="The shop that the ids belong to.", show_default=False)
 ]
-_Format = Annotated[Literal["text", "jsonl"], typer.Option("--format")]
+FormatOption = Annotated[Literal["text", "jsonl"], typer.Option("--format")]
 _SuggestionId = Annotated[str, typer.Argument(metavar="ID", help="As `descgen suggestions` shows it.")]
 
 dead_letters = typer.Typer(help="Records that could not be handled.", no_args_is_help=True)
@@ -59,24 +58,21 @@ dead_letters = typer.Typer(help="Records that could not be handled.", no_args_is
 def import_files(
     reviews: ReviewsFile,
     products: ProductsFile = None,
+    column: Columns = None,
     seller: Annotated[
         str | None, typer.Option(metavar="ID", help="The owner, for rows that name none.")
     ] = None,
-    shop: _Shop = NO_SHOP,
+    shop: ShopOption = NO_SHOP,
 ) -> None:
     """Send existing reviews and products as events. Sending them again changes nothing."""
     bad_rows = BadRows()
     for path in filter(None, (products, reviews)):
         if not path.is_file():
             raise InputError(f"{path}: no such file")
-    with _service(create=True) as service, progress_bars() as progress:
+    with opened_service(create=True) as service, progress_bars() as progress:
 
         def rows() -> Iterator[descgen.Product | descgen.Review]:
-            listed = descgen.read_products(products, bad_rows) if products else iter(())
-            both: Iterator[descgen.Product | descgen.Review] = chain(
-                listed, descgen.read_reviews(reviews, bad_rows)
-            )
-            for count, row in enumerate(both):
+            for count, row in enumerate(read_files(reviews, products, column, bad_rows)):
                 if count % BATCH == 0:
                     progress("Sending", count, None)
                 yield row
@@ -91,11 +87,11 @@ def import_files(
 
 def status(
     product: Annotated[str | None, typer.Argument(metavar="[PRODUCT]")] = None,
-    shop: _Shop = NO_SHOP,
-    output: _Format = "text",
+    shop: ShopOption = NO_SHOP,
+    output: FormatOption = "text",
 ) -> None:
     """Show counts for the whole service, or where one product stands."""
-    with _service() as service, service.reading() as tx:
+    with opened_service() as service, service.reading() as tx:
         print_rows(
             [reports.product_report(tx, shop, product) if product else reports.overview(tx)],
             output,
@@ -108,13 +104,13 @@ def suggestions(
     seller: Annotated[str | None, typer.Option(metavar="ID")] = None,
     shop: Annotated[str | None, typer.Option(metavar="ID")] = None,
     status: Literal["pending", "approved", "rejected", "withdrawn", "all"] = "pending",
-    output: _Format = "text",
+    output: FormatOption = "text",
 ) -> None:
     """List the suggestions that await a decision."""
     filters = ((Product.product_id, product), (Suggestion.seller_id, seller), (Product.shop, shop))
     conditions = [column == value for column, value in filters if value is not None]
     conditions += [] if status == "all" else [Suggestion.status == status]
-    with _service() as service, service.reading() as tx:
+    with opened_service() as service, service.reading() as tx:
         if not print_rows(reports.suggestion_reports(tx, *conditions), output, suggestion_text):
             note("No suggestions. `descgen status PRODUCT` says what a product is waiting for.")
 
@@ -155,14 +151,14 @@ def style(
         str | None, typer.Option(metavar="WORDS", help='The whole list, separated by commas. "" bans none.')
     ] = None,
     reset: Annotated[bool, typer.Option("--reset", help="Return all else to the defaults.")] = False,
-    shop: _Shop = NO_SHOP,
-    output: _Format = "text",
+    shop: ShopOption = NO_SHOP,
+    output: FormatOption = "text",
 ) -> None:
     """Show how a seller's drafts are to read, or change it as the operator."""
     words = None if banned_words is None else [word for word in banned_words.split(",") if word.strip()]
     chosen = {"length": length, "tone": tone, "layout": layout, "banned_words": words}
     changing = reset or any(value is not None for value in chosen.values())
-    with _service(create=changing) as service:
+    with opened_service(create=changing) as service:
         whose = {"shop": shop, "seller_id": seller, "actor": OPERATOR}
         received = _as_operator(service, StyleUpdated, whose | chosen | {"reset": reset})
         if changing and (withdrawn := service.run(approval.prepare(service, [received]))):
@@ -174,7 +170,7 @@ def style(
 
 def link(
     seller: Annotated[str, typer.Argument(metavar="SELLER")],
-    shop: _Shop = NO_SHOP,
+    shop: ShopOption = NO_SHOP,
     actor: Annotated[
         str | None, typer.Option(metavar="ID", help="Who is recorded as deciding. Default: the seller.")
     ] = None,
@@ -191,16 +187,16 @@ def link(
             "; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
         ) from None
     holder = Seller(who.shop or NO_SHOP, who.seller_id, who.actor)
-    with _service() as service:
+    with opened_service() as service:
         with service.reading() as tx:
             if not tx.session.scalar(select(Product.id).where(owned(tx, holder)).limit(1)):
                 note(f"{holder.seller_id} has no products yet" + ("." if shop else "; does it need --shop?"))
         show(sign_in_link(service, holder, port, minutes))
 
 
-def erase(review_id: Annotated[str, typer.Argument(metavar="REVIEW_ID")], shop: _Shop = NO_SHOP) -> None:
+def erase(review_id: Annotated[str, typer.Argument(metavar="REVIEW_ID")], shop: ShopOption = NO_SHOP) -> None:
     """Remove a review's text and vectors from every table, for good."""
-    with _service() as service:
+    with opened_service() as service:
         received = _as_operator(service, ReviewDeleted, {"review_id": review_id, "shop": shop})
         with service.reading() as tx:
             stored = select(Review.shop).where(Review.review_id == review_id.strip(), ~Review.erased)
@@ -216,10 +212,10 @@ def erase(review_id: Annotated[str, typer.Argument(metavar="REVIEW_ID")], shop: 
 
 
 @dead_letters.command("list")
-def list_dead_letters(output: _Format = "text") -> None:
+def list_dead_letters(output: FormatOption = "text") -> None:
     """Show each dead letter's origin and cause."""
     line = "{dead_letter_id}  {failed_at:%Y-%m-%d %H:%M:%S}  {topic}/{partition}@{offset}  {cause}: {detail}"
-    with _service() as service, service.reading() as tx:
+    with opened_service() as service, service.reading() as tx:
         if not print_rows(reports.dead_letter_reports(tx), output, line.format_map):
             note("No dead letters.")
 
@@ -229,7 +225,7 @@ def replay_dead_letters(
     ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Default: all.")] = None,
 ) -> None:
     """Send dead letters to their topics again. One that still fails comes back."""
-    with _service() as service:
+    with opened_service() as service:
         with service.reading() as tx:
             stored = [report["dead_letter_id"] for report in reports.dead_letter_reports(tx)]
         if unknown := set(ids or ()) - set(stored):
@@ -243,7 +239,7 @@ def replay_dead_letters(
 
 
 @contextmanager
-def _service(create: bool = False) -> Iterator[Service]:
+def opened_service(create: bool = False) -> Iterator[Service]:
     with closing(Service(ServiceSettings.from_environment())) as service:
         if create and service.database.file:
             migrate(service.database)
@@ -254,7 +250,7 @@ def _service(create: bool = False) -> Iterator[Service]:
 def _decide(suggestion_id: str, kinds: Sequence[type[Event]], **fields: Any) -> list[Outgoing]:
     """Through the approval role's own handler, so that the outcome is known at once."""
     outgoing: list[Outgoing] = []
-    with _service() as service:
+    with opened_service() as service:
         with service.reading() as tx:
             product = tx.session.scalar(
                 select(Product).join(Suggestion).where(Suggestion.suggestion_id == suggestion_id)

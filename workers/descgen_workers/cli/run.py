@@ -23,7 +23,13 @@ from descgen_workers.service import Service
 from descgen_workers.settings import ServiceSettings
 from descgen_workers.store.schema import migrate
 
-WORKER_PORTS: dict[Role, int] = {"pool": 8001, "writer": 8002, "approval": 8003}
+WORKER_PORTS: dict[Role, int] = {
+    "pool": 8001,
+    "writer": 8002,
+    "approval": 8003,
+    "publisher": 8005,
+    "sources": 8006,
+}
 _PORT_HELP = "For /healthz, /readyz and /metrics; 0 takes a free one."
 WEB_PORT, METRICS_PORT = 8000, 8004
 
@@ -62,7 +68,7 @@ def web(port: _WebPort = WEB_PORT, metrics_port: _MetricsPort = METRICS_PORT) ->
 def worker(
     role: Role,
     port: Annotated[
-        int | None, typer.Option(min=0, max=65535, help=f"{_PORT_HELP} Default: 8001 to 8003.")
+        int | None, typer.Option(min=0, max=65535, help=f"{_PORT_HELP} Default: 8001 to 8006.")
     ] = None,
 ) -> None:
     """Run one role against Kafka."""

@@ -3,6 +3,7 @@
 import csv
 import json
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -29,6 +30,10 @@ def show(text: str) -> None:
 
 def note(text: str) -> None:
     print(CONTROL.sub("", text), file=sys.stderr, flush=True)
+
+
+def counted(counter: Counter[str]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counter.most_common())
 
 
 def print_rows(

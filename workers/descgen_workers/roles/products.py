@@ -7,14 +7,16 @@ from descgen.languages import code_of
 from descgen_schemas import ProductDeleted, ProductUpserted, ReviewCreated, ReviewUpdated
 from descgen_workers.bus.messages import Outgoing, Received, Tombstone
 from descgen_workers.roles.suggestions import pending_text, withdraw_pending
-from descgen_workers.rules.placement import own_text_in
+from descgen_workers.rules.placement import own_text_in, shape_of, shows
 from descgen_workers.rules.search import searchable
 from descgen_workers.rules.timing import owe
 from descgen_workers.rules.versions import version
 from descgen_workers.service import Transaction
 from descgen_workers.store.tables import Edit, Product, Revision
 
-_FIELDS = {"seller_id", "title", "category", "attributes", "description", "language"}
+_FIELDS = {"seller_id", "title", "category", "attributes", "description", "language", "handle"}
+# A shop reports a write late, but not later than so many revisions.
+_ECHOES = 3
 
 
 def product_data(product: Product) -> ProductData:
@@ -27,14 +29,10 @@ def product_data(product: Product) -> ProductData:
 def update_product(tx: Transaction, product: Product, received: Received) -> tuple[bool, list[Outgoing]]:
     """Returns whether anything changed, and the events that follow."""
     owner, data = product.owner(tx.settings.default_seller), product_data(product)
-    changed = _merge(product, received)
+    earlier, changed = product.description, _merge(product, received)
     outgoing: list[Outgoing] = []
     if "description" in changed or _restates_description(tx, product, received):
-        history = select(Revision).where(Revision.product == product.id).order_by(Revision.revision.desc())
-        product.live_description = product.description or ""
-        product.own_text = own_text_in(
-            product.live_description, product.own_text, tx.session.scalars(history).all()
-        )
+        _note_description(tx, product, earlier)
     if has_new_data := product_data(product) != data:
         product.changes += 1
     if has_new_data or changed & {"language", "seller_id"}:
@@ -56,6 +54,17 @@ def update_product(tx: Transaction, product: Product, received: Received) -> tup
             product.owed = "owner_changed"
     product.searchable = searchable(product.product_id, product.known_title, product.category)
     return bool(changed) or has_new_data, outgoing
+
+
+def _note_description(tx: Transaction, product: Product, earlier: str | None) -> None:
+    query = select(Revision).filter_by(product=product.id).order_by(Revision.revision.desc())
+    # One that never reached the shop goes last: the block that the shop shows is an older one's.
+    history = sorted(tx.session.scalars(query), key=lambda revision: revision.undelivered)
+    shown = product.live_description = product.description or ""
+    is_echo = any(shows(shown, sent.own_text, sent.text, sent.placement) for sent in history[:_ECHOES])
+    if earlier is not None and not is_echo and shape_of(earlier) != shape_of(shown):
+        product.changed_in_shop_at = tx.now
+    product.own_text = own_text_in(shown, product.own_text, history)
 
 
 def _pending_in_another_language(tx: Transaction, product: Product) -> bool:

@@ -3,6 +3,8 @@
 import hashlib
 from datetime import datetime
 
+from sqlalchemy import select
+
 from descgen.languages import ENGLISH
 from descgen_schemas import DescriptionReverted, DescriptionUpdated
 from descgen_schemas.decisions import Decision, Placement
@@ -10,7 +12,7 @@ from descgen_workers.bus.messages import Received
 from descgen_workers.errors import RefusedError
 from descgen_workers.roles.history import REVISIONS_KEPT, trim_revisions
 from descgen_workers.roles.suggestions import latest_suggestion
-from descgen_workers.rules.placement import compose, is_html
+from descgen_workers.rules.placement import compose, is_html, overwrites, shape_of, shows
 from descgen_workers.service import Transaction
 from descgen_workers.store.tables import Product, Revision, Suggestion
 
@@ -30,10 +32,14 @@ def revert(
     earlier = tx.session.get(Revision, (product.id, decision.revision)) if decision.revision else Revision()
     if earlier is None:
         raise RefusedError("unknown_revision", f"Only the last {REVISIONS_KEPT} revisions are kept.")
-    if compose(product.own_text, earlier.text, earlier.placement) == product.live_description:
+    if is_live(product, earlier):
         raise RefusedError("already_live", "That description is live already.")
     suggestion = tx.session.get(Suggestion, earlier.suggestion) if earlier.suggestion else None
     return publish(tx, product, decision, received.time, earlier.text, earlier.placement, suggestion)
+
+
+def is_live(product: Product, revision: Revision) -> bool:
+    return shows(product.live_description, product.own_text, revision.text, revision.placement)
 
 
 def publish(
@@ -48,6 +54,9 @@ def publish(
     base = product.live_description
     cause = "reverted" if isinstance(decision, DescriptionReverted) else "approved"
     generative = suggestion is not None and suggestion.generative
+    overwrites_change = bool(
+        cause == "approved" and suggestion and _overwrites_change(tx, product, suggestion, placement)
+    )
     product.revision += 1
     product.live_description = compose(product.own_text, text, placement)
     shared = {
@@ -65,6 +74,8 @@ def publish(
             seller_id=decision.seller_id,
             suggestion=suggestion.id if suggestion else None,
             decided_at=min(time, tx.now),
+            may_replace=[shape_of(shown) for shown in (base, product.description) if shown is not None],
+            overwrites_change=overwrites_change,
         )
     )
     trim_revisions(tx, product)
@@ -80,6 +91,16 @@ def publish(
         language=suggestion.language if suggestion else _language_of_own_text(tx, product),
         digital_source_type="trained_algorithmic_media" if generative else "default",
     )
+
+
+def _overwrites_change(
+    tx: Transaction, product: Product, suggestion: Suggestion, placement: Placement | None
+) -> bool:
+    if not product.changed_in_shop_at or product.changed_in_shop_at <= suggestion.created_at:
+        return False
+    delivered = select(Revision).filter_by(product=product.id, undelivered=False)
+    live = tx.session.scalar(delivered.order_by(Revision.revision.desc()).limit(1))
+    return overwrites(product.description or "", product.own_text, placement, live)
 
 
 def _language_of_own_text(tx: Transaction, product: Product) -> str:

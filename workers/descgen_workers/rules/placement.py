@@ -1,11 +1,14 @@
 """Putting approved text into the seller's description, and telling the two apart when they come back."""
 
+import hashlib
 import html
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Protocol
+
+from selectolax.lexbor import LexborHTMLParser
 
 from descgen.split import words_of
 from descgen_schemas.decisions import Placement
@@ -23,6 +26,9 @@ _MARKER = r"(?:(?:[-*•–]|&(?:bull|ndash|#8226|#8211);)(?:[ \t\xa0]|&nbsp;)++
 _OPENING_TAGS = re.compile(r"(?:<\w[^<>]*>\s*){1,4}\Z")
 _CLOSING_TAGS = re.compile(r"(?:\s*</\w+>){0,4}")
 _TAG_BUT_BREAK = re.compile(r"<(?!br\b)/?\w[^<>]*>")
+_BLOCK_TAG = re.compile(
+    r"\s{0,2}(</?(?:p|div|ul|ol|li|br|h[1-6]|table|tbody|thead|tr|td|th)\b[^<>]*>)\s{0,2}"
+)
 _ALIKE = 0.75
 
 
@@ -43,19 +49,42 @@ def without_marker(line: str) -> str:
     return _ITEM.sub("", line)
 
 
-def compose(own_text: str, text: str | None, placement: Placement | None) -> str:
+def compose(own_text: str, text: str | None, placement: Placement | None, as_html: bool = False) -> str:
+    """`as_html` is for a field that holds HTML even where the seller's own text has no tag."""
     if text is None:
         return own_text
-    block = _as_html(text) if is_html(own_text) else text
+    block = _as_html(text) if as_html or is_html(own_text) else text
     return f"{own_text}\n\n{block}" if placement == "append" and own_text.strip() else block
+
+
+def shape_of(description: str) -> str:
+    """A digest that is the same however a shop spells entities, quotes and the space around blocks."""
+    parsed = LexborHTMLParser(description.strip().encode(errors="replace").decode()).html or ""
+    tidy = _BLOCK_TAG.sub(r"\1", re.sub(r"\s+", lambda gap: "\n" * min(gap[0].count("\n"), 2) or " ", parsed))
+    return hashlib.sha256(tidy.encode()).hexdigest()[:32]
+
+
+def shows(description: str, own_text: str, text: str | None, placement: Placement | None) -> bool:
+    """Whether the description is that one, as text or as a shop stores its HTML."""
+    if description == compose(own_text, text, placement):
+        return True
+    return shape_of(description) == shape_of(compose(own_text, text, placement, as_html=True))
+
+
+def overwrites(description: str, own_text: str, placement: Placement | None, live: Published | None) -> bool:
+    """Whether a new block, placed like this, would leave out something that the seller wrote."""
+    kept = "" if placement == "replace" else own_text
+    return not (
+        shows(description, kept, None, None) or (live and shows(description, kept, live.text, "append"))
+    )
 
 
 def own_text_in(description: str, own_text: str, newest_first: Sequence[Published]) -> str:
     """The seller's part of a description that the shop reports: everything but descgen's block."""
-    if description == own_text:
+    if shows(description, own_text, None, None):
         return own_text
     for revision in newest_first:
-        if description == compose(revision.own_text, revision.text, revision.placement):
+        if shows(description, revision.own_text, revision.text, revision.placement):
             return revision.own_text
     for age, revision in enumerate(newest_first):
         text, replaced = revision.text, revision.placement == "replace"

@@ -7,10 +7,9 @@ from itertools import accumulate
 
 import structlog
 
-from descgen_schemas import Topic
 from descgen_schemas.fields import MAX_EVENT_BYTES
 from descgen_workers.bus.codec import decode
-from descgen_workers.bus.messages import Outgoing, Received, Record
+from descgen_workers.bus.messages import AnyTopic, Outgoing, Received, Record
 from descgen_workers.dead_letters import store_dead_letter
 from descgen_workers.errors import BadEventError, BrokerError, is_outage, summary
 from descgen_workers.runtime.loop import Loop
@@ -29,10 +28,17 @@ log = structlog.get_logger()
 
 
 class Consumer(Loop):
-    def __init__(self, service: Service, role: str, topics: Sequence[Topic], prepare: Prepare) -> None:
+    def __init__(
+        self,
+        service: Service,
+        role: str,
+        topics: Sequence[AnyTopic],
+        prepare: Prepare,
+        read: Callable[[Record], Sequence[Received]] = lambda record: [decode(record)],
+    ) -> None:
         super().__init__(service, role)
         self._subscription = service.bus.subscribe(role, topics)
-        self._prepare = prepare
+        self._prepare, self._read = prepare, read
         self._handler_errors = 0
 
     def step(self) -> bool:
@@ -69,11 +75,11 @@ class Consumer(Loop):
         readable = []
         for record in records:
             try:
-                readable.append((record, decode(record)))
+                readable += [(record, received) for received in self._read(record)]
             except BadEventError as error:
-                self._dead_letter(record, error)
+                self.dead_letter(record, error)
             except Exception as error:  # noqa: BLE001 - decoding has no I/O, so it would fail alike forever
-                self._dead_letter(record, BadEventError("malformed", summary(error)))
+                self.dead_letter(record, BadEventError("malformed", summary(error)))
         if readable:
             self._apply(readable)
 
@@ -98,7 +104,7 @@ class Consumer(Loop):
                 self.wait(SECONDS_BEFORE_LAST_TRY)
                 self._apply(batch, last_try=True)
             elif self._handler_errors < MAX_HANDLER_ERRORS_IN_A_ROW:
-                self._handler_errors += self._dead_letter(
+                self._handler_errors += self.dead_letter(
                     batch[0][0], BadEventError("handler_error", summary(error))
                 )
             else:
@@ -108,14 +114,14 @@ class Consumer(Loop):
             for _, received in batch:
                 self.service.metrics.events_handled.labels(received.event.name).inc()
 
-    def _dead_letter(self, record: Record, error: BadEventError) -> bool:
+    def dead_letter(self, record: Record, error: BadEventError) -> bool:
         """False if the record was set aside before."""
         with self.service.transaction() as tx:
             is_new = store_dead_letter(tx, record, error)
             note_handled(tx.session, [record], tx.now)
         if is_new:
             origin = {
-                "topic": record.message.topic.value,
+                "topic": str(record.message.topic),
                 "partition": record.partition,
                 "offset": record.offset,
             }

@@ -60,7 +60,7 @@ class Loop:
 
     def wait(self, seconds: float) -> None:
         end = time.monotonic() + seconds
-        while time.monotonic() < end and not self.service.stopping.wait(0.2):
+        while time.monotonic() < end and not self.service.stopping.wait(min(0.2, seconds)):
             self.service.health.beat(self.name)
             self.while_waiting()
 

@@ -72,6 +72,21 @@ class Metrics:
             buckets=(60, 600, 3600, 4 * 3600, *(days * 24 * 3600 for days in (1, 3, 7, 30))),
             registry=registry,
         )
+        self.deliveries = Counter(
+            "descgen_deliveries", "Tries to write a description to a shop.", ["outcome"], registry=registry
+        )
+        self.deliveries.labels("failed")
+        self.deliveries_wait_seconds = Gauge(
+            "descgen_deliveries_wait_seconds",
+            "How long the oldest has waited for its shop.",
+            registry=registry,
+        )
+        self.source_records = Counter(
+            "descgen_source_records",
+            "Webhooks, polled changes and records of the platform's topics.",
+            ["source", "outcome"],
+            registry=registry,
+        )
         self.http_seconds = Histogram(
             "descgen_http_seconds", "Time to answer a request.", ["route", "status"], registry=registry
         )

@@ -9,18 +9,23 @@ import structlog
 
 from descgen_schemas import Topic
 from descgen_workers.errors import SchemaAheadError, is_outage, summary
-from descgen_workers.roles import approval, pool
+from descgen_workers.roles import approval, pool, publisher
 from descgen_workers.runtime.consumer import Consumer
 from descgen_workers.runtime.loop import Loop
+from descgen_workers.runtime.polling import Polling
+from descgen_workers.runtime.publishing import Publishing
 from descgen_workers.runtime.rebuilding import Rebuilding
 from descgen_workers.runtime.relay import Relay
+from descgen_workers.runtime.translating import Translating
 from descgen_workers.runtime.watch import Watch
 from descgen_workers.runtime.writing import Writing
 from descgen_workers.service import Service
 from descgen_workers.store.schema import require_current
 
-Role = Literal["pool", "writer", "approval"]
-ROLES: tuple[Role, ...] = ("pool", "writer", "approval")
+Role = Literal["pool", "writer", "approval", "publisher", "sources"]
+ROLES: tuple[Role, ...] = ("pool", "writer", "approval", "publisher", "sources")
+# So many slow shops at once leave the others waiting.
+_SHOPS_AT_ONCE = 4
 
 # After the writer's grace, for handing back its job and leaving the groups.
 _CLOSING_SECONDS = 5
@@ -43,6 +48,14 @@ def loops_for(service: Service, role: Role) -> list[Loop]:
             return [Writing(service), Writing(service, "edits", ["edit"])]
         case "approval":
             return [Consumer(service, role, approval.TOPICS, approval.prepare)]
+        case "publisher":
+            shops = min(len(service.settings.connectors.published), _SHOPS_AT_ONCE)
+            queueing = [Consumer(service, role, publisher.TOPICS, publisher.prepare, publisher.read)]
+            return [*queueing[:shops], *(Publishing(service, f"deliveries-{n + 1}") for n in range(shops))]
+        case "sources":
+            polled = any(shop.is_polled for shop in service.settings.connectors.shops)
+            topics = [Translating(service, mapping) for mapping in service.settings.connectors.topics]
+            return [*topics, *([Polling(service)] if polled else [])]
 
 
 class Process:

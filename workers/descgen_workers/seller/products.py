@@ -6,22 +6,24 @@ from typing import Any, Literal
 from sqlalchemy import Select, select
 
 from descgen.languages import LANGUAGES, code_of
-from descgen_schemas import Claim, Topic, product_key
+from descgen_schemas import Claim
 from descgen_schemas.decisions import Placement
 from descgen_schemas.fields import Model
 from descgen_workers.reports import review_languages
 from descgen_workers.roles.dropping import dropped_sentences
 from descgen_workers.roles.pausing import is_paused
+from descgen_workers.roles.revisions import is_live
 from descgen_workers.roles.suggestions import live_text
 from descgen_workers.rules.claims import as_stored, has_failed
-from descgen_workers.rules.placement import compose, is_html
+from descgen_workers.rules.placement import is_html
 from descgen_workers.rules.timing import obstacle
 from descgen_workers.seller.activity import Decided, activity
+from descgen_workers.seller.deliveries import DeliveryDetail, delivery_of, is_relaying
 from descgen_workers.seller.paging import Listing, Page, page_of
 from descgen_workers.seller.scope import Seller, addressed, matching, owned, product_of
 from descgen_workers.seller.suggestion import latest_edit_id
 from descgen_workers.service import Transaction
-from descgen_workers.store.tables import Job, Outbox, Product, Revision, Suggestion
+from descgen_workers.store.tables import Job, Product, Revision, Suggestion
 
 State = Literal[
     "deleted",
@@ -76,7 +78,9 @@ class ProductDetail(ProductSummary):
     own_text: str
     description_format: Literal["text", "html"]
     sending: bool
-    """Whether an update is still on its way to Kafka."""
+    """Whether an update is still on its way to Kafka or to the shop."""
+    delivery: DeliveryDetail | None
+    """Of the latest revision. Null where descgen does not write to the shop."""
     can_ask: bool
     reviews: int
     reviews_unsupported: int
@@ -110,6 +114,7 @@ def product_detail(tx: Transaction, seller: Seller, product_id: str) -> ProductD
     product = product_of(tx, seller, product_id)
     row = tx.session.execute(_with_state(seller).where(Product.id == product.id)).one()
     live, read = live_text(tx, product), review_languages(tx, Product.id == product.id)
+    delivery = delivery_of(tx, product)
     dropped = [
         DroppedDetail(
             text=sentence.text,
@@ -124,7 +129,8 @@ def product_detail(tx: Transaction, seller: Seller, product_id: str) -> ProductD
         description=product.live_description,
         own_text=product.own_text,
         description_format="html" if is_html(product.own_text) else "text",
-        sending=_is_sending(tx, product),
+        sending=is_relaying(tx, product) or bool(delivery and delivery.status == "pending"),
+        delivery=delivery,
         can_ask=not obstacle(product, tx.settings),
         reviews=sum(read["review_languages"].values()),
         reviews_unsupported=read["reviews_unsupported"],
@@ -182,14 +188,7 @@ def _history(tx: Transaction, seller: Seller, product: Product) -> list[Revision
             cause=row.cause or "own",
             actor=row.actor if row.seller_id == seller.seller_id else None,
             decided_at=row.decided_at,
-            revertible=not product.deleted
-            and compose(product.own_text, row.text, row.placement) != product.live_description,
+            revertible=not product.deleted and not is_live(product, row),
         )
         for row in [*tx.session.scalars(query), Revision(revision=0)]
     ]
-
-
-def _is_sending(tx: Transaction, product: Product) -> bool:
-    key = product_key(product.shop, product.product_id).encode()
-    unsent = select(Outbox.id).filter_by(sent_at=None, topic=Topic.DESCRIPTION_UPDATES, key=key)
-    return bool(tx.settings.kafka_bootstrap_servers and tx.session.scalar(unsent.limit(1)))

@@ -21,7 +21,7 @@ def enqueue(session: Session, messages: Sequence[Message]) -> None:
 
 def columns_of(message: Message) -> dict[str, Any]:
     return {
-        "topic": message.topic.value,
+        "topic": str(message.topic),
         "key": message.key,
         "value": message.value,
         # Latin-1 maps every byte to a character and back.

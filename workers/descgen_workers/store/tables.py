@@ -1,6 +1,6 @@
 """The tables. A change here needs a migration in `migrations/versions/`.
 
-Rows are locked in this order: styles, reviews, products, jobs, imports.
+Rows are locked in this order: leases, styles, reviews, products, jobs, deliveries, imports.
 """
 
 from datetime import UTC, date, datetime
@@ -27,6 +27,7 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 from descgen.pool import Kind
 from descgen_schemas.decisions import Placement
+from descgen_schemas.deliveries import FailureReason
 from descgen_schemas.suggestions import DraftCause, WithdrawalReason
 
 NO_SHOP = ""
@@ -92,6 +93,7 @@ class Product(Table):
     attributes: Mapped[Json | None]
     description: Mapped[str | None]
     language: Mapped[str | None]
+    handle: Mapped[str | None]
     deleted: Mapped[bool] = mapped_column(default=False)
     versions: Mapped[Json] = mapped_column(default=dict)
 
@@ -106,6 +108,8 @@ class Product(Table):
     own_text: Mapped[str] = mapped_column(default="")
     live_description: Mapped[str] = mapped_column(default="")
     """What the shop shows, as far as we know: the later of its last change and our last update."""
+    changed_in_shop_at: Mapped[datetime | None]
+    """When we last heard of a change to the description that was not our own."""
     revision: Mapped[int] = mapped_column(default=0)
 
     extractor: Mapped[str | None] = mapped_column(index=True)
@@ -321,6 +325,44 @@ class Revision(Table):
     """Whose actor it was. Null for a revert from before format 0004 of a product with several owners."""
     actor: Mapped[str]
     decided_at: Mapped[datetime]
+    may_replace: Mapped[list[str]] = mapped_column(default=list)
+    """The shapes of the descriptions that the shop was taken to show."""
+    overwrites_change: Mapped[bool] = mapped_column(default=False)
+    """Whether it would undo a change that was made in the shop after the suggestion."""
+    undelivered: Mapped[bool] = mapped_column(default=False)
+
+
+class Delivery(Table):
+    """A product's newest revision, on its way to the shop or past it."""
+
+    __tablename__ = "deliveries"
+    __table_args__ = (Index(None, "status", "shop", "due_at"),)
+
+    product: Mapped[ProductRef] = mapped_column(primary_key=True, autoincrement=False)
+    shop: Mapped[str]
+    revision: Mapped[int]
+    update: Mapped[Json | None]
+    """The event, while it may still be sent."""
+    status: Mapped[Literal["pending", "delivered", "conflict", "failed", "dismissed", "skipped"]]
+    reason: Mapped[FailureReason | None]
+    error: Mapped[str | None]
+    failures: Mapped[int]
+    waiting_since: Mapped[datetime]
+    due_at: Mapped[datetime]
+    written: Mapped[str | None]
+    """The shape of the last description that the shop took."""
+    written_at: Mapped[datetime | None]
+
+
+class Polled(Table):
+    """A shop's review or product, as the last round of polling saw it."""
+
+    __tablename__ = "polled"
+
+    shop: Mapped[str] = mapped_column(primary_key=True)
+    kind: Mapped[str] = mapped_column(primary_key=True)
+    item_id: Mapped[str] = mapped_column(primary_key=True)
+    digest: Mapped[str]
 
 
 class SellerStyle(Table):
@@ -401,13 +443,15 @@ class Outbox(_Stored, Table):
     __tablename__ = "outbox"
     __table_args__ = (
         Index("unsent", "id", sqlite_where=text("sent_at IS NULL"), postgresql_where=text("sent_at IS NULL")),
-        Index(None, "topic", "id"),
+        Index(None, "topic", "taken", "id"),
         # Ids serve as offsets in the embedded mode, so SQLite must not use one twice.
         {"sqlite_autoincrement": True},
     )
 
     id: Mapped[Serial]
     sent_at: Mapped[datetime | None]
+    taken: Mapped[bool] = mapped_column(default=False)
+    """By the publisher, in the embedded mode. The row stays, for the day when there is a broker."""
 
 
 class DeadLetter(_Stored, Table):

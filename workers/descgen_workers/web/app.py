@@ -14,7 +14,7 @@ from starlette.staticfiles import StaticFiles
 from descgen_workers.runtime.endpoints import bare_app
 from descgen_workers.service import Service
 from descgen_workers.web import problems
-from descgen_workers.web.api import platform, seller
+from descgen_workers.web.api import platform, seller, webhooks
 from descgen_workers.web.pages import editing, inbox, products, settings, sign_in, suggestion
 from descgen_workers.web.render import FOLDER
 from descgen_workers.web.tokens import Tokens
@@ -39,7 +39,7 @@ def create_app(service: Service, *more: APIRouter) -> FastAPI:
     )
     app.state.service, app.state.tokens = service, Tokens(service)
     app.state.prefix = (public.path or "").rstrip("/") if public else ""  # which the proxy takes off
-    for api in (seller, platform):
+    for api in (seller, platform, webhooks):
         app.include_router(api.router, prefix=f"{problems.API}v1")
     for router in (*PAGES, *more):
         app.include_router(router, include_in_schema=False)

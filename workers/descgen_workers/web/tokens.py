@@ -1,6 +1,6 @@
 """Who a token says is calling."""
 
-import hmac
+import hashlib
 import math
 import time
 from contextlib import suppress
@@ -11,6 +11,7 @@ from pydantic import SecretStr, ValidationError
 
 from descgen.errors import DescgenError
 from descgen_schemas.fields import Id, Model, OptionalId
+from descgen_workers.connectors.config import Shop
 from descgen_workers.seller.scope import Seller
 from descgen_workers.service import Service
 from descgen_workers.store.tables import NO_SHOP
@@ -64,6 +65,12 @@ class Tokens:
         self._service, self._settings = service, service.settings
         url = service.settings.jwks_url
         self._keys = _KeySet(str(url), timeout=5) if url else None
+        # By digest, so that the time of a look-up tells nothing of a key.
+        settings = service.settings
+        self._shops: dict[bytes, Shop | None] = {
+            **dict.fromkeys(map(_digest, _revealed(settings.platform_key, settings.previous_platform_key))),
+            **{_digest(key): shop for shop in settings.connectors.shops for key in _revealed(shop.api_key)},
+        }
 
     def identify(self, token: str) -> Identity:
         """From the platform's JWT, or the token of a sign-in link."""
@@ -83,10 +90,11 @@ class Tokens:
         seller = Seller(claims.shop or NO_SHOP, claims.sub, claims.actor or claims.sub)
         return Identity(seller, claims.locale, claims.theme)
 
-    def require_platform(self, token: str) -> None:
-        keys = _revealed(self._settings.platform_key, self._settings.previous_platform_key)
-        if not any(hmac.compare_digest(key.encode(), token.encode(errors="replace")) for key in keys):
-            raise SignInError("This needs DESCGEN_PLATFORM_KEY as the bearer token.")
+    def shop_of(self, key: str) -> Shop | None:
+        """None for the platform's own key, which speaks for every shop."""
+        if (digest := _digest(key)) not in self._shops:
+            raise SignInError("This needs DESCGEN_PLATFORM_KEY, or a shop's api_key, as the bearer token.")
+        return self._shops[digest]
 
     def _verified(self, token: str) -> dict[str, Any]:
         """Each kind of key serves its own algorithms only, so a public key is never taken for a secret."""
@@ -115,6 +123,10 @@ class Tokens:
             # A seller's id may be a number, here as in events.
             options={"require": ["exp", "sub"], "verify_sub": False},
         )
+
+
+def _digest(key: str) -> bytes:
+    return hashlib.sha256(key.encode(errors="replace")).digest()
 
 
 def _revealed(*secrets: SecretStr | None) -> list[str]:

@@ -9,9 +9,9 @@ from fastapi.responses import RedirectResponse
 from sqlalchemy import update
 
 from descgen.errors import DescgenError
+from descgen_workers.connectors.config import is_loopback
 from descgen_workers.seller.scope import Seller
 from descgen_workers.service import Service
-from descgen_workers.settings import is_loopback
 from descgen_workers.store.tables import Pass
 from descgen_workers.web import passes
 from descgen_workers.web.render import render, url_for

@@ -1,10 +1,9 @@
 """Products and reviews over HTTP, for a platform that does not write to Kafka."""
 
 from collections.abc import Sequence
-from datetime import timedelta
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Depends, Query
+from fastapi import APIRouter, Body, Query
 
 from descgen_schemas import (
     Event,
@@ -14,14 +13,14 @@ from descgen_schemas import (
     ReviewDeleted,
     ReviewUpdated,
 )
-from descgen_schemas.fields import MAX_EVENT_BYTES, Model, OptionalId
-from descgen_workers.bus.codec import encode, untyped
-from descgen_workers.errors import BadEventError
-from descgen_workers.roles.pool import cleaned
+from descgen_schemas.fields import Model, OptionalId
+from descgen_workers.bus.codec import untyped
+from descgen_workers.connectors.config import Shop
+from descgen_workers.intake import accept
 from descgen_workers.service import Service
-from descgen_workers.store.outbox import enqueue
-from descgen_workers.web.api import TheService, problems, require_platform
+from descgen_workers.web.api import TheService, TheShop, problems
 from descgen_workers.web.fields import InPath
+from descgen_workers.web.visit import ForgedError
 
 MAX_EVENTS = 500
 
@@ -31,8 +30,7 @@ _Shop = Annotated[OptionalId, Query()]
 router = APIRouter(
     prefix="/platform",
     tags=["platform"],
-    dependencies=[Depends(require_platform)],
-    responses=problems(400, 401, 404, 413, 422, 503),
+    responses=problems(400, 401, 403, 404, 413, 422, 503),
 )
 
 
@@ -42,39 +40,48 @@ class Accepted(Model):
 
 
 @router.post("/products", status_code=202)
-def upsert_products(service: TheService, events: Annotated[list[ProductUpserted], _BATCH]) -> Accepted:
-    return _accept(service, events)
+def upsert_products(
+    service: TheService, caller: TheShop, events: Annotated[list[ProductUpserted], _BATCH]
+) -> Accepted:
+    return _accept(service, caller, events)
 
 
 @router.delete("/products/{product_id:path}", status_code=202)
-def delete_product(service: TheService, product_id: InPath, shop: _Shop = None) -> Accepted:
-    return _accept(service, [ProductDeleted(product_id=product_id, shop=shop)])
+def delete_product(service: TheService, caller: TheShop, product_id: InPath, shop: _Shop = None) -> Accepted:
+    return _accept(service, caller, [ProductDeleted(product_id=product_id, shop=shop)])
 
 
 @router.post("/reviews", status_code=202)
-def create_reviews(service: TheService, events: Annotated[list[ReviewCreated], _BATCH]) -> Accepted:
+def create_reviews(
+    service: TheService, caller: TheShop, events: Annotated[list[ReviewCreated], _BATCH]
+) -> Accepted:
     """One that has `updated_at` counts as an update."""
-    return _accept(service, list(map(untyped, events)))
+    return _accept(service, caller, list(map(untyped, events)))
 
 
 @router.patch("/reviews", status_code=202)
-def update_reviews(service: TheService, events: Annotated[list[ReviewUpdated], _BATCH]) -> Accepted:
-    return _accept(service, events)
+def update_reviews(
+    service: TheService, caller: TheShop, events: Annotated[list[ReviewUpdated], _BATCH]
+) -> Accepted:
+    return _accept(service, caller, events)
 
 
 @router.delete("/reviews/{review_id:path}", status_code=202)
-def erase_review(service: TheService, review_id: InPath, shop: _Shop = None) -> Accepted:
-    return _accept(service, [ReviewDeleted(review_id=review_id, shop=shop)])
+def erase_review(service: TheService, caller: TheShop, review_id: InPath, shop: _Shop = None) -> Accepted:
+    return _accept(service, caller, [ReviewDeleted(review_id=review_id, shop=shop)])
 
 
-def _accept(service: Service, events: Sequence[Event]) -> Accepted:
-    """Through the outbox, so that a broker's outage refuses nothing."""
-    now = service.clock()
-    # Of two events about one thing, the later in the list is the newer.
-    messages = [encode(cleaned(event), now + timedelta(microseconds=n)) for n, event in enumerate(events)]
-    for n, message in enumerate(messages):
-        if message.size > MAX_EVENT_BYTES:
-            raise BadEventError("oversized", f"body.{n}: an event may have {MAX_EVENT_BYTES:,} bytes")
-    with service.transaction() as tx:
-        enqueue(tx.session, messages)
-    return Accepted(accepted=len(messages))
+def _accept(service: Service, caller: Shop | None, events: Sequence[Event]) -> Accepted:
+    if caller:
+        if any(event.shop not in {None, caller.id} for event in events):
+            raise ForgedError("This key is another shop's.")
+        events = [_of_shop(caller, event) for event in events]
+    accept(service, events)
+    return Accepted(accepted=len(events))
+
+
+def _of_shop(shop: Shop, event: Event) -> Event:
+    is_unowned = getattr(event, "seller_id", "") is None
+    return event.model_copy(
+        update={"shop": shop.id or None} | ({"seller_id": shop.seller} if is_unowned else {})
+    )

@@ -9,6 +9,7 @@ from descgen_schemas.decisions import BannedWords, Layout, Length, Placement, To
 from descgen_schemas.fields import Id, Label, Model
 from descgen_workers.seller import decisions, editing
 from descgen_workers.seller.aspects import Aspect, aspects
+from descgen_workers.seller.deliveries import DeliveryDetail, dismiss, undelivered
 from descgen_workers.seller.inbox import Filters, Inbox, inbox
 from descgen_workers.seller.paging import MAX_PAGE, Listing
 from descgen_workers.seller.preferences import Preferences, preferences
@@ -56,6 +57,10 @@ class Revert(Body):
     revision: Ordinal
     from_revision: Ordinal
     """The revision that the seller was looking at."""
+
+
+class Dismissal(Body):
+    revision: Ordinal
 
 
 class Pause(Body):
@@ -171,6 +176,22 @@ def request_suggestion(
 def revert(service: TheService, seller: TheSeller, product_id: InPath, body: Revert) -> ProductDetail:
     decisions.revert(service, seller, product_id, body.revision, body.from_revision)
     return get_product(service, seller, product_id)
+
+
+@router.post("/products/{product_id:path}/dismiss")
+def dismiss_delivery(
+    service: TheService, seller: TheSeller, product_id: InPath, body: Dismissal
+) -> ProductDetail:
+    """After a conflict or a failure, keep what the shop shows."""
+    dismiss(service, seller, product_id, body.revision)
+    return get_product(service, seller, product_id)
+
+
+@router.get("/undelivered")
+def list_undelivered(service: TheService, seller: TheSeller) -> list[DeliveryDetail]:
+    """The latest 20 approved descriptions that did not reach the shop, and await the seller."""
+    with service.reading() as tx:
+        return undelivered(tx, seller)
 
 
 @router.post("/products/{product_id:path}/pause")

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Form, Query, Response
 from descgen_schemas.fields import Id
 from descgen_workers.roles.pausing import is_paused
 from descgen_workers.seller import decisions
+from descgen_workers.seller.deliveries import undelivered
 from descgen_workers.seller.inbox import Filters, inbox, is_being_written
 from descgen_workers.seller.paging import MAX_PAGE, Listing
 from descgen_workers.seller.products import products
@@ -29,6 +30,7 @@ def inbox_page(visit: Reading, filters: Chosen) -> Response:
     with visit.service.reading() as tx:
         found, paused = inbox(tx, seller, filters), is_paused(tx, (seller.shop, seller.seller_id))
         has_products = bool(found.items or products(tx, seller, Listing(limit=1)).items)
+        stuck = undelivered(tx, seller)
         writing = not found.counts.pending and not paused and is_being_written(tx, seller)
     if not found.items and (filters.after or filters.before):  # all on that page are decided by now
         return visit.redirect("/", **kept(filters))
@@ -38,6 +40,7 @@ def inbox_page(visit: Reading, filters: Chosen) -> Response:
         filters=filters,
         kept=kept(filters),
         paused=paused,
+        undelivered=stuck,
         writing=writing,
         just_arrived=visit.is_refresh and found.counts.pending,
         has_products=has_products,

@@ -1,5 +1,6 @@
 """The list of products, and one product. Its id goes in the query, since it may hold any character."""
 
+from collections import Counter, deque
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Response
@@ -9,9 +10,11 @@ from descgen_schemas.fields import Id
 from descgen_workers.errors import RefusedError
 from descgen_workers.seller import decisions
 from descgen_workers.seller.aspects import aspects
-from descgen_workers.seller.export import descriptions_csv
+from descgen_workers.seller.deliveries import dismiss
+from descgen_workers.seller.export import FILES, Format, exported
 from descgen_workers.seller.paging import Listing
 from descgen_workers.seller.products import product_detail, products
+from descgen_workers.store.tables import Product
 from descgen_workers.web.fields import Ordinal
 from descgen_workers.web.pages.inbox import kept
 from descgen_workers.web.visit import Posting, Reading
@@ -29,9 +32,21 @@ def products_page(visit: Reading, listing: Annotated[Listing, Query()]) -> Respo
 
 
 @router.get("/descriptions.csv")
-def export_descriptions(visit: Reading) -> Response:
-    headers = {"Content-Disposition": 'attachment; filename="descriptions.csv"'}
-    return StreamingResponse(descriptions_csv(visit.service, visit.seller), 200, headers, "text/csv")
+def export_descriptions(visit: Reading, form: Annotated[Format, Query(alias="format")] = "csv") -> Response:
+    seller, (name, media_type) = visit.seller, FILES[form]
+    whose = Product.owned_by(seller.shop, seller.seller_id, visit.service.settings.default_seller)
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return StreamingResponse(exported(visit.service, whose, form), 200, headers, media_type)
+
+
+@router.get("/export")
+def export_page(visit: Reading) -> Response:
+    """Each file is made once here, so that the seller learns what it leaves out."""
+    seller, left_out = visit.seller, {form: Counter[str]() for form in FILES}
+    whose = Product.owned_by(seller.shop, seller.seller_id, visit.service.settings.default_seller)
+    for form, counter in left_out.items():
+        deque(exported(visit.service, whose, form, counter), maxlen=0)
+    return visit.page("export.html", left_out=left_out)
 
 
 @router.get("/product")
@@ -55,6 +70,14 @@ def revert_to_revision(
     except RefusedError as refusal:
         notice = {"kind": "refused", "reason": refusal.reason}
     return visit.redirect("/product", notice, id=product_id)
+
+
+@router.post("/product/dismiss")
+def keep_the_shops_text(
+    visit: Posting, product_id: _ProductId, revision: Annotated[Ordinal, Form()]
+) -> Response:
+    dismiss(visit.service, visit.seller, product_id, revision)
+    return visit.redirect("/product", id=product_id)
 
 
 @router.post("/product/ask")

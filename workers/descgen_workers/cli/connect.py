@@ -1,0 +1,102 @@
+"""`export`, `translate` and `deliveries`: the commands for connected shops."""
+
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from sqlalchemy import select
+
+from descgen import InputError
+from descgen.files.rows import LeftOut
+from descgen.files.text import lines
+from descgen_workers.cli.operate import FormatOption, ShopOption, opened_service
+from descgen_workers.cli.terminal import BadRows, counted, note, print_rows, show
+from descgen_workers.connectors.topics import events_of
+from descgen_workers.errors import BadEventError, summary
+from descgen_workers.roles.pool import cleaned
+from descgen_workers.roles.publisher import restart
+from descgen_workers.seller.export import CAUSES, Format, exported
+from descgen_workers.service import now
+from descgen_workers.settings import ServiceSettings
+from descgen_workers.store.tables import NO_SHOP, Delivery, Product
+
+deliveries = typer.Typer(help="Descriptions that are not in their shop yet.", no_args_is_help=True)
+
+
+def export(
+    form: Annotated[Format, typer.Option("--format")] = "csv",
+    shop: ShopOption = NO_SHOP,
+    seller: Annotated[str | None, typer.Option(metavar="ID", help="Default: all of the shop's.")] = None,
+) -> None:
+    """Print approved descriptions, as a file for Shopify, WooCommerce or Google Merchant Center."""
+    left_out: Counter[str] = Counter()
+    with opened_service() as service:
+        default = service.settings.default_seller
+        whose = Product.owned_by(shop, seller, default) if seller else Product.shop == shop
+        sys.stdout.buffer.writelines(part.encode() for part in exported(service, whose, form, left_out))
+    if left_out:
+        note(f"Products left out: {counted(Counter({CAUSES[c]: n for c, n in left_out.items()}))}.")
+        raise typer.Exit(1)
+
+
+def translate(
+    topic: Annotated[str, typer.Argument(metavar="TOPIC", help="As DESCGEN_CONNECTORS_FILE names it.")],
+    records: Annotated[
+        Path, typer.Argument(metavar="FILE", help="One record a line: its value, or key, tab and value.")
+    ],
+) -> None:
+    """Try a topic's mapping: print the events that records would become. Nothing is sent."""
+    mappings = {mapping.name: mapping for mapping in ServiceSettings.from_environment().connectors.topics}
+    if topic not in mappings:
+        raise InputError(f"DESCGEN_CONNECTORS_FILE has no topic {topic}")
+    bad_rows = BadRows()
+    for number, line in enumerate(lines(records), start=1):
+        key, _, value = (part.strip().encode(errors="replace") for part in line.rpartition("\t"))
+        try:
+            events = events_of(mappings[topic], None if key == b"null" else key, value, now())
+        except LeftOut as why:
+            note(f"Line {number} is among those left out: {why}.")
+        except (BadEventError, LookupError, TypeError, AttributeError) as error:
+            bad_rows(InputError(f"{records}, line {number}: {summary(error)}"))
+        else:
+            for event in map(cleaned, events):
+                show(f"{event.name} {event.model_dump_json(exclude_none=True)}")
+    bad_rows.exit_if_any()
+
+
+@deliveries.command("list")
+def list_deliveries(output: FormatOption = "text") -> None:
+    """Show each description that waits, has failed or is in conflict, with the shop's last answer."""
+    columns = (
+        Delivery.shop,
+        Product.product_id,
+        Delivery.revision,
+        Delivery.status,
+        Delivery.reason,
+        Delivery.error,
+    )
+    query = select(*columns).join(Product).where(Delivery.status.in_(["pending", "failed", "conflict"]))
+    with opened_service() as service, service.reading() as tx:
+        rows = tx.session.execute(query.order_by(Delivery.waiting_since)).mappings()
+        if not print_rows(map(dict, rows), output, _delivery_text):
+            note("Nothing waits.")
+
+
+@deliveries.command("retry")
+def retry_deliveries(
+    shop: Annotated[str | None, typer.Option(metavar="ID", help="Default: all.")] = None,
+) -> None:
+    """Try failed deliveries again. A conflict is the seller's to settle."""
+    failed = select(Delivery).filter_by(status="failed", **({} if shop is None else {"shop": shop}))
+    with opened_service() as service, service.transaction() as tx:
+        found = tx.session.scalars(failed.with_for_update()).all()
+        for delivery in found:
+            restart(delivery, tx.now)
+    show(f"Queued {len(found):,} again.")
+
+
+def _delivery_text(row: dict[str, Any]) -> str:
+    name = f"{row['shop']}: {row['product_id']}" if row["shop"] else row["product_id"]
+    return f"{name}  revision {row['revision']}  {row['status']}  {row['error'] or ''}".rstrip()

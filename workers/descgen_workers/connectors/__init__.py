@@ -1,0 +1,1 @@
+"""What each outside platform sends, and how a description is written to it."""

@@ -1,0 +1,25 @@
+"""Judge.me's review webhooks."""
+
+from collections.abc import Mapping
+
+from descgen.files.rows import id_from_content
+from descgen_schemas import Event
+from descgen_workers.connectors import signatures
+from descgen_workers.connectors.config import Shop
+from descgen_workers.connectors.records import Json, review_cells, review_deleted, review_event
+
+
+def is_signed(body: bytes, headers: Mapping[str, str], secret: str) -> bool:
+    signature = headers.get("judgeme-hmac-sha256") or headers.get("x-judgeme-hmac-sha256")
+    return signatures.is_signed(body, signature, secret, as_hex=True)
+
+
+def events_of(payload: Json, headers: Mapping[str, str], shop: Shop) -> list[Event]:
+    if not isinstance(review := payload.get("review"), dict) or review.get("id") is None:
+        return []  # of a widget, or of a review that could not be created
+    cells = review_cells(review)
+    event = review_event(cells, shop.blanks)
+    # Its export has no ids, so an imported copy has another. That copy would outlive a hide or an edit.
+    text = str(cells.get("text") or "").replace("\r\n", "\n").strip()
+    imported = [review_deleted(id_from_content(cells["product_id"], text), shop.blanks)] if text else []
+    return [event, *imported]

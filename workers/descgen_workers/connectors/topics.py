@@ -1,0 +1,132 @@
+"""A record of a platform's own topic as descgen's events, by the operator's mapping."""
+
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+import jmespath
+
+from descgen.files.columns import EVERY, Cells
+from descgen.files.values import moment_of, truth_of, value_of
+from descgen_schemas import Event
+from descgen_workers.bus.codec import json_object, unframed
+from descgen_workers.connectors import commercetools
+from descgen_workers.connectors.config import TopicMapping
+from descgen_workers.connectors.records import (
+    Blanks,
+    Json,
+    product_cells,
+    product_deleted,
+    product_event,
+    review_cells,
+    review_deleted,
+    review_event,
+)
+from descgen_workers.errors import BadEventError
+
+
+def events_of(mapping: TopicMapping, key: bytes | None, value: bytes | None, time: datetime) -> list[Event]:
+    """Raises `LeftOut` or `BadEventError`. Every event has an `updated_at`, by default the record's time."""
+    blanks = {"shop": mapping.shop, "seller_id": mapping.seller, "updated_at": time}
+    record = _payload(value) if value else None
+    if record is None:
+        deletes = mapping.format == "debezium" or mapping.tombstones == "delete"
+        return [_deleted(mapping, {}, key, blanks)] if deletes and key else []
+    if mapping.format == "debezium":
+        return _of_change(mapping, key, record, blanks)
+    if "specversion" in record and isinstance(record.get("data"), dict):
+        record, blanks["updated_at"] = record["data"], moment_of(record.get("time")) or time
+    if mapping.format == "json":
+        return _of_row(mapping, None if mapping.tombstones == "ignore" else key, record, blanks)
+    return commercetools.events_of(record, mapping.locale, blanks) if _is_wanted(mapping, record) else []
+
+
+def _payload(data: bytes) -> Json | None:
+    """Without Confluent's header and Kafka Connect's schema."""
+    if (data := unframed(data)).strip() == b"null":
+        return None
+    record = json_object(data)
+    if record.keys() == {"schema", "payload"} and isinstance(record["payload"], dict | None):
+        return record["payload"]
+    return record
+
+
+def _of_change(mapping: TopicMapping, key: bytes | None, change: Json, blanks: Blanks) -> list[Event]:
+    if "op" not in change:
+        raise BadEventError("invalid", 'this is no Debezium change; for flattened rows, use format = "json"')
+    # The log's time orders all changes, also those that leave the row's own `updated_at` alone.
+    changed_at = moment_of((change.get("source") or {}).get("ts_ms") or change.get("ts_ms"))
+    blanks = {**blanks, "updated_at": changed_at or blanks["updated_at"]}
+    if change["op"] == "d":
+        return [_deleted(mapping, {} if key else change.get("before") or {}, key, blanks)]
+    return _of_row(mapping, key, change["after"], blanks) if change["op"] in {"c", "u", "r"} else []
+
+
+def _of_row(mapping: TopicMapping, key: bytes | None, row: Json, blanks: Blanks) -> list[Event]:
+    if not _is_wanted(mapping, row):
+        return []
+    if mapping.deleted and _holds(mapping.deleted, row):
+        return [_deleted(mapping, row, key, blanks)]
+    cells = _identified(mapping, row, key)
+    if mapping.format == "debezium":
+        cells.pop("updated_at", None)
+        unchanged = (mapping.unavailable_value, [mapping.unavailable_value])
+        has_text = "text" in cells
+        cells = {field: cell for field, cell in cells.items() if cell not in unchanged}
+        if has_text and not any(cells.get(field) for field in (*EVERY, "state")) and "text" not in cells:
+            return []
+    return [(review_event if mapping.carries == "reviews" else product_event)(cells, blanks)]
+
+
+def _deleted(mapping: TopicMapping, row: Json, key: bytes | None, blanks: Blanks) -> Event:
+    """Beside the key, a deleted row's columns may hold fillers."""
+    cells = _identified(mapping, row, key)
+    blanks = {**blanks, "shop": blanks["shop"] or cells.get("shop")}
+    if moment := mapping.format == "json" and moment_of(cells.get("updated_at")):
+        blanks = {**blanks, "updated_at": moment}
+    if "shop" in mapping.fields and not blanks["shop"]:
+        raise BadEventError("invalid", "a delete names no shop; the record's key must hold it")
+    if mapping.carries == "reviews":
+        return review_deleted(cells.get("review_id"), blanks)
+    return product_deleted(cells.get("product_id"), blanks)
+
+
+def _identified(mapping: TopicMapping, row: Json, key: bytes | None) -> Cells:
+    """The row's cells, and the key's where the row has no id."""
+    field = "review_id" if mapping.carries == "reviews" else "product_id"
+    cells = _cells(mapping, row)
+    if cells.get(field) is not None or not key:
+        return cells
+    if not unframed(key).lstrip().startswith(b"{"):
+        return cells | {field: unframed(key).decode(errors="replace").strip('"')}
+    columns = _payload(key) or {}
+    # A lone key column is the id, unless the mapping takes that from another.
+    is_id = len(columns) == 1 and not (mapping.format == "debezium" and field in mapping.fields)
+    only = {field: next(iter(columns.values()))} if is_id else {}
+    return only | _cells(mapping, columns) | {name: cell for name, cell in cells.items() if name != field}
+
+
+def _cells(mapping: TopicMapping, row: Json) -> Cells:
+    """By the known names, but for the fields that the mapping declares."""
+    cells = (review_cells if mapping.carries == "reviews" else product_cells)(row)
+    for field, expression in mapping.fields.items():
+        cells.pop(field, None)
+        if (found := _found(expression, row)) is not None or expression in row:
+            cell = value_of(found)
+            cells[field] = ([] if cell is None else [cell]) if field in EVERY else cell
+    return cells
+
+
+def _is_wanted(mapping: TopicMapping, record: Json) -> bool:
+    return not mapping.only or _holds(mapping.only, record)
+
+
+def _holds(expression: str, record: Json) -> bool:
+    found = _found(expression, record)
+    return bool(found) and truth_of(found) is not False
+
+
+def _found(expression: str, record: Json) -> Any:
+    with suppress(ValueError, TypeError):  # the library's message would quote the record
+        return jmespath.search(expression, record)
+    raise BadEventError("invalid", f"`{expression}` cannot be worked out on this record")
