@@ -44,5 +44,6 @@ class Review(_Listed):
     product_category: str | None = None
     product_description: str | None = None
     product_handle: str | None = None
+    product_sku: str | None = None
     hidden: bool | None = None
     created_at: Moment | None = None

@@ -68,14 +68,19 @@ def read_products(
             product = product_of(cells, day_first)
         except RowError as error:
             report_bad_row(place, str(error), on_bad_row)
-            continue
         except LeftOut:
-            continue
-        if last and product.handle and product.handle == last.handle and not product.title:
-            last = last.model_copy(update={"skus": last.skus + product.skus})
+            if (
+                last
+                and cells.get("sku")
+                and str(cells.get("parent")) in {f"id:{last.product_id}", *last.skus}
+            ):
+                last = last.model_copy(update={"skus": (*last.skus, str(cells["sku"]))})
         else:
-            yield from [last] if last else []
-            last = product
+            if last and product.handle and product.handle == last.handle and not product.title:
+                last = last.model_copy(update={"skus": last.skus + product.skus})
+            else:
+                yield from [last] if last else []
+                last = product
     yield from [last] if last else []
 
 
@@ -99,7 +104,7 @@ def _rows(path: Path, header: Header, listing: str) -> Rows:
         case ".xlsx":
             return workbook_rows(path, header)
         case ".json" | ".jsonl" | ".ndjson":
-            return json_rows(path, listing)
+            return json_rows(path, listing, header)
         case ".xml" if listing == "reviews":
             return feed_rows(path)
     feed = ", or Google's review feed as .xml" if listing == "reviews" else ""
@@ -109,7 +114,7 @@ def _rows(path: Path, header: Header, listing: str) -> Rows:
 def _cells(
     path: Path, layout: Layout, listing: str, on_bad_row: OnBadRow | None
 ) -> Iterator[tuple[str, Cells, bool | None]]:
-    rows = _rows(path, Header(layout.is_met_by, layout.wanted), listing)
+    rows = _rows(path, Header(layout.is_met_by, layout.wanted, layout.reads), listing)
     first = list(islice(rows, _FIRST_ROWS))
     sound = [row for _, row in first if not isinstance(row, str)]
     names = dict.fromkeys(chain.from_iterable(sound))

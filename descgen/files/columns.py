@@ -28,17 +28,19 @@ REVIEW_NAMES = {
     "title": "review_title title review_headline headline summary",
     "rating": "rating overall_rating review_rating review_score star_rating score overall stars",
     "created_at": "created_at date_created_gmt comment_date_gmt review_date review_creation_date"
-    " review_timestamp submission_time submission_date unix_review_time timestamp date_created date",
+    " review_timestamp submission_time submission_date unix_review_time timestamp date_created"
+    " date comment_date",
     "hidden": "hidden is_hidden is_spam deleted is_deleted archived",
     "published": "published is_published approved is_approved included_in_statistics",
     "status": "status review_status moderation_status comment_approved curated",
     "state": "state",
     "reply_to": "comment_parent parent_review_id in_reply_to",
-    "subject": "review_type target_type_id",
+    "subject": "review_type target_type_id comment_type",
     "product_title": "product_title product_name",
     "product_category": "product_category site_category_lv2 site_category_lv1 category",
     "product_description": "product_description",
     "product_handle": "product_handle handle",
+    "product_sku": "product_sku sku",
     **_SHARED,
 }
 PRODUCT_NAMES = {
@@ -51,6 +53,8 @@ PRODUCT_NAMES = {
     "handle": "handle url_handle",
     "sku": "sku variant_sku",
     "type": "type",
+    "variants": "variants",
+    "parent": "parent",
     **_SHARED,
 }
 # Where the first column is blank, the next one stands in. Not for text: the next may be the shop's reply.
@@ -86,6 +90,9 @@ class Layout:
     def is_met_by(self, columns: Collection[str]) -> bool:
         return all(any(name in columns for name in self._names[field]) for field in self._required)
 
+    def reads(self, column: str) -> bool:
+        return column in self._known
+
     def note(self, columns: Collection[str]) -> None:
         if new := self._known.intersection(columns) - self._seen:
             self._seen |= new
@@ -112,4 +119,4 @@ def _platform_marks(row: Row) -> Cells:
         pairs = ((row[f"attribute_{n}_name"], row.get(f"attribute_{n}_value_s")) for n in numbered)
         attributes = {str(name): value for name, value in pairs if name and value}
         return {"is_woocommerce_csv": True, "attributes": attributes or None}
-    return {}
+    return {"description": ""} if row.get("description") == "" and "short_description" in row else {}

@@ -3,13 +3,14 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 
 import ijson
 
 from descgen.errors import InputError
-from descgen.files.records import Row, Rows, column_name, flattened
+from descgen.files.records import Header, Row, Rows, column_name, flattened
 from descgen.files.text import BAD_BYTES, MAX_LINE_CHARACTERS, UNDECODABLE, lines, pieces
 
 _PIECE = 65_536
@@ -19,26 +20,27 @@ _LISTS = {"results", "data", "items"}
 _YOTPO_PRODUCTS, _BAZAARVOICE_PRODUCTS = "response.products.item", "Includes.Products"
 
 
-def json_rows(path: Path, listing: str) -> Rows:
+def json_rows(path: Path, listing: str, header: Header) -> Rows:
     """`listing` is the name under which a document may hold its list."""
+    first = list(islice(filter(str.strip, pieces(path, MAX_LINE_CHARACTERS)), 2))
+    records = [record for line in first if (record := _object_in(line)) is not None]
     lists = {listing, *_LISTS}
-    first = next((piece for piece in pieces(path, MAX_LINE_CHARACTERS) if piece.strip()), "")
-    if _starts_document(first, lists, is_named_one=".json." in f"{path.name.lower()}."):
-        return _document_rows(path, lists)
-    return _line_rows(path)
+    # Amazon's `.json` files are JSON Lines, and a `.jsonl` file may hold a document.
+    if not first or first[0].lstrip().startswith("[") or first[0].strip() == "{":
+        is_document = bool(first)
+    elif not records:
+        is_document = ".json." in f"{path.name.lower()}."
+    else:
+        row = flattened(records[0])
+        has_list = any(_is_listing(name, lists) and isinstance(value, list) for name, value in row.items())
+        is_document = has_list and not header.is_met_by(row)
+    return _document_rows(path, listing) if is_document else _line_rows(path)
 
 
-def _starts_document(line: str, lists: set[str], is_named_one: bool) -> bool:
-    """Amazon's `.json` files are JSON Lines, and a `.jsonl` file may be neither."""
-    if line.lstrip().startswith("[") or line.strip() == "{":
-        return True
-    try:
-        record = json.loads(line)
-    except (ValueError, RecursionError):
-        return is_named_one and bool(line)
-    return isinstance(record, dict) and any(
-        _is_listing(name, lists) and isinstance(value, list) for name, value in flattened(record, 1).items()
-    )
+def _object_in(line: str) -> dict[str, Any] | None:
+    with suppress(ValueError, RecursionError):
+        return record if isinstance(record := json.loads(line), dict) else None
+    return None
 
 
 def _is_listing(name: str, lists: set[str]) -> bool:
@@ -58,13 +60,21 @@ def _line_rows(path: Path) -> Rows:
         yield from [(place, BAD_BYTES)] if UNDECODABLE.search(line) else _rows_of(place, record, {})
 
 
-def _document_rows(path: Path, lists: set[str]) -> Rows:
-    starts = (
-        prefix
-        for _, (prefix, event, _) in _parsed(path, ijson.parse_coro)
-        if event == "start_array" and (not prefix or _is_listing(prefix, lists))
+def _document_rows(path: Path, listing: str) -> Rows:
+    events = (found for _, found in _parsed(path, ijson.parse_coro))
+    # The first such list that is not empty.
+    start = next(
+        (
+            prefix
+            for (prefix, event, _), (_, following, _) in pairwise(events)
+            if event == "start_array"
+            and (
+                not prefix
+                or _is_listing(prefix, {listing} if following == "end_array" else {listing, *_LISTS})
+            )
+        ),
+        None,
     )
-    start = next(starts, None)
     products = _products_beside(path, start or "")
     items = "" if start is None else f"{start}.item".removeprefix(".")
     for number, (line, record) in enumerate(_parsed(path, ijson.items_coro, items), start=1):
@@ -113,6 +123,8 @@ def _rows_of(place: str, record: object, products: dict[str, Row]) -> Rows:
     if not isinstance(record, dict):
         yield place, "not a JSON object"
         return
+    if record.keys() in ({"product"}, {"review"}) and isinstance(inner := next(iter(record.values())), dict):
+        record = inner  # the reply for a single one
     row = flattened(record)
     row |= products.get(str(row.get("product_id")), {})
     # Yotpo's older replies list the products within the review.

@@ -29,10 +29,10 @@ def feed_rows(path: Path) -> Rows:
                     number += 1
                     yield from ((f"{path}, review {number}", row) for row in _rows_of(element))
                     parent.clear()
-        except (ParseError, LookupError) as error:
-            raise InputError(f"{path}: not valid XML: {error}") from None
         except DefusedXmlException:
             raise InputError(f"{path}: XML that declares entities is not read") from None
+        except (ParseError, LookupError, ValueError) as error:
+            raise InputError(f"{path}: not valid XML: {error}") from None
 
 
 def _rows_of(review: Element) -> list[Row]:

@@ -25,6 +25,7 @@ def read_catalogue(
     of_products = {
         f.removeprefix(PRODUCTS_PREFIX): name for f, name in columns.items() if f not in of_reviews
     }
+    ids: set[tuple[str | None, str]] = set()
     ids_by_name: dict[tuple[str | None, str], str] = {}
     ids_by_handle: dict[str, str] | None = None
     for product in read_products(products, on_bad_row, columns=of_products) if products else ():
@@ -34,15 +35,18 @@ def read_catalogue(
             product = product.model_copy(
                 update={"product_id": ids_by_handle.get(product.handle, product.handle)}
             )
+        ids.add((product.shop, product.product_id))
         for name in filter(None, (product.handle, *product.skus)):
             ids_by_name.setdefault((product.shop, name), product.product_id)
-        ids_by_name[product.shop, product.product_id] = product.product_id
         yield product
 
     described: set[tuple[str | None, str]] = set()
     for review in read_reviews(reviews, on_bad_row, columns=of_reviews, left_out=left_out):
         key = review.shop, review.product_id
-        if (listed := ids_by_name.get(key)) not in {None, review.product_id}:
+        names = filter(None, (review.product_handle, review.product_sku, review.product_id))
+        named = filter(None, (ids_by_name.get((review.shop, name)) for name in names))
+        listed = review.product_id if key in ids else next(named, None)
+        if listed not in {None, review.product_id}:
             review = review.model_copy(update={"product_id": listed})
         if not listed and key not in described and (review.product_category or review.product_description):
             described = set() if len(described) > _REMEMBERED else described

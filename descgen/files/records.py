@@ -17,6 +17,8 @@ class Header(NamedTuple):
 
     is_met_by: Callable[[Collection[str]], bool]
     wanted: str
+    reads: Callable[[str], bool] = bool
+    """Whether a column matters. One that does not may stand twice."""
 
 
 @lru_cache(maxsize=4096)

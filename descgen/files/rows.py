@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -26,7 +26,10 @@ _NOT_PUBLIC = {
     *("trash", "post-trashed", "deleted", "removed", "removed by client"),
 }
 _THE_SHOP_ITSELF = {"yotpo_site_reviews", "judgeme-shop-reviews"}
-_NO_PRODUCT = re.compile(r"(site|shop|store|company|channel)([ _]reviews?)?", re.IGNORECASE)
+_NO_PRODUCT = re.compile(
+    r"(site|shop|store|company|channel)([ _]reviews?)?|order_note|pingback|trackback|action_log",
+    re.IGNORECASE,
+)
 _WOOCOMMERCE_ESCAPE = re.compile(r"\\\\n|\r?\n?\\n|^'(?=[=+@\t\r-])")
 
 
@@ -70,6 +73,8 @@ def product_of(cells: Cells, day_first: bool | None = None) -> Product:
     if kind.startswith("variation"):
         raise LeftOut("variants")
     is_shopify, is_woocommerce = "handle" in cells, "is_woocommerce_csv" in cells
+    variants = cells["variants"] if isinstance(cells.get("variants"), list) else []
+    skus = [cells.get("sku"), *(variant.get("sku") for variant in variants if isinstance(variant, dict))]
     description = cells.get("description")
     if description is None and "description" in cells and (is_shopify or is_woocommerce):
         description = ""  # in a shop's own export, blank means that there is none
@@ -77,7 +82,7 @@ def product_of(cells: Cells, day_first: bool | None = None) -> Product:
         "description": "\n".join(map(str, description)) if isinstance(description, list) else description,
         "category": _category(cells.get("category")) or (kind if is_shopify and kind else None),
         "attributes": _attributes(cells.get("attributes"), cells.get("features")),
-        "skus": [] if cells.get("sku") is None else [str(cells["sku"]).removeprefix("'")],
+        "skus": [str(sku).removeprefix("'") for sku in skus if sku],
         "updated_at": _updated_at(cells, day_first),
     }
     for name in ("title", "description") if is_woocommerce else ():
@@ -93,8 +98,13 @@ def id_from_content(product_id: object, text: str) -> str:
 
 def _validated(kind: type[_Item], fields: Cells) -> _Item:
     for name in _IDS:
+        if isinstance(fields.get(name), str):  # pandas writes a column with a blank in it as fractions
+            fields[name] = re.sub(r"^(\d{1,15})\.0$", r"\1", fields[name])
         if isinstance(id_ := fields.get(name), float) or _ROUNDED_BY_A_SPREADSHEET.fullmatch(str(id_)):
             raise RowError(f"{name}: {id_} was rounded by a spreadsheet; format the column as text")
+    for name in ("text", "title", "product_title"):
+        if isinstance(fields.get(name), bool | date):  # as a spreadsheet takes "True" or "10/10"
+            fields[name] = str(fields[name])
     try:
         return kind.model_validate({name: value for name, value in fields.items() if value is not None})
     except ValidationError as error:

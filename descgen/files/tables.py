@@ -26,13 +26,13 @@ def csv_rows(path: Path, header: Header) -> Rows:
     source = lines(path)
     head = list(islice(source, _HEADER_WITHIN_ROWS))
     skipped, delimiter, heading = _find_header(path, head, header)
-    names = _names(path, heading)
+    names = _names(path, heading, header)
     named = max(index for index, name in enumerate(names, start=1) if name)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
-    body = chain(head[skipped + 1 :], source)
+    body = chain(head[skipped:], source)
     reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
-        place = f"{path}, line {skipped + reader.line_num + 2}"
+        place = f"{path}, line {skipped + reader.line_num + 1}"
         try:
             cells = [cell.strip() for cell in next(reader)]
         except StopIteration:
@@ -62,7 +62,7 @@ def workbook_rows(path: Path, header: Header) -> Rows:
         first_rows = (cells for _, cells in islice(rows, _HEADER_WITHIN_ROWS))
         if not (heading := next((cells for cells in first_rows if _is_header(cells, header)), None)):
             continue
-        found, names = True, _names(path, heading)
+        found, names = True, _names(path, heading, header)
         for number, cells in rows:
             if not _is_filler(cells, heading):
                 yield (
@@ -74,17 +74,17 @@ def workbook_rows(path: Path, header: Header) -> Rows:
 
 
 def _find_header(path: Path, head: list[str], header: Header) -> tuple[int, str, list[str]]:
+    """The lines up to its end, the delimiter, and its cells."""
     sniffer = csv.Sniffer()
     sniffer.preferred = []  # or one comma in a name would outweigh all the semicolons
     for index, line in enumerate(head):
         with suppress(csv.Error):
             line = line[:_LONGEST_HEADER]
             delimiter = sniffer.sniff(line, _DELIMITERS).delimiter if set(line) & set(_DELIMITERS) else ","
-            cells = [
-                cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-            ]
-            if _is_header(cells, header):
-                return index, delimiter, cells
+            # A name may hold a line break.
+            reader = csv.reader([line, *head[index + 1 :]], delimiter=delimiter, skipinitialspace=True)
+            if _is_header(cells := [cell.strip() for cell in next(reader)], header):
+                return index + reader.line_num, delimiter, cells
     raise _no_header(path, header)
 
 
@@ -96,9 +96,9 @@ def _is_header(cells: Sequence[object], header: Header) -> bool:
     return header.is_met_by([column_name(cell) for cell in cells if isinstance(cell, str)])
 
 
-def _names(path: Path, heading: Sequence[object]) -> list[str]:
+def _names(path: Path, heading: Sequence[object], header: Header) -> list[str]:
     names = [column_name(cell) if isinstance(cell, str) else "" for cell in heading]
-    if twice := sorted({name for name in names if name and names.count(name) > 1}):
+    if twice := sorted({name for name in names if header.reads(name) and names.count(name) > 1}):
         raise InputError(f"{path}: more than one column is named {', '.join(twice)}")
     return names
 

@@ -3,24 +3,25 @@
 import gzip
 import io
 import re
+import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import filterfalse, islice
+from itertools import filterfalse
 from pathlib import Path
 from typing import BinaryIO, cast
 
 import chardet
 
-from descgen.errors import InputError
+from descgen.errors import InputError, InputWarning
 
 MAX_LINE_CHARACTERS = 1_000_000
 UNDECODABLE = re.compile("[\udc80-\udcff]")
 BAD_BYTES = "it has bytes that do not fit the encoding of the rest; save the file as UTF-8"
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "mac-roman")
-_TELLING_LINES = 100
+# With more to choose from, a file with few accents is often taken for the wrong one.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 
 
 @contextmanager
@@ -35,10 +36,14 @@ def opened(path: Path) -> Iterator[BinaryIO]:
 def pieces(path: Path, longest: int) -> Iterator[str]:
     """Lines, and a longer line in parts. Bytes that cannot be decoded are left as `UNDECODABLE`."""
     with opened(path) as file:
-        # The first accent may stand a million rows down.
-        telling = filterfalse(bytes.isascii, iter(partial(file.readline, MAX_LINE_CHARACTERS), b""))
-        sample = b"".join(line[:200_000] for line in islice(telling, _TELLING_LINES))
-        encoding = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+        # The first line that is not ASCII, which may stand a million rows down. A later misfit is a bad row.
+        sample = next(filterfalse(bytes.isascii, iter(partial(file.readline, MAX_LINE_CHARACTERS), b"")), b"")
+        encoding = chardet.detect(
+            sample, max_bytes=MAX_LINE_CHARACTERS, include_encodings=_ENCODINGS, compat_names=False
+        )["encoding"]
+        if encoding == "cp1252":
+            message = f"{path}: read as Windows-1252; if its accents come out wrong, save it as UTF-8"
+            warnings.warn(message, InputWarning, stacklevel=1)
         file.seek(0)
         with io.TextIOWrapper(file, encoding or "utf-8", errors="surrogateescape") as text:
             for piece in iter(partial(text.readline, longest), ""):

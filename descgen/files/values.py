@@ -37,7 +37,7 @@ def value_of(cell: Any) -> Any:
 
 
 def truth_of(cell: object) -> bool | None:
-    word = str(cell).strip().lower()
+    word = re.sub(r"[.,]0+$", "", str(cell).strip().lower())
     return True if word in _YES else False if word in _NO else None
 
 

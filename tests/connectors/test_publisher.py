@@ -198,9 +198,12 @@ def test_a_redirect_is_not_followed_and_fails_after_a_day(connect):
 
 
 @only_embedded
-def test_woocommerce_is_not_sent_what_it_would_strip(connect):
+@pytest.mark.parametrize(
+    "own", ['<iframe src="/1"></iframe>', '<img src="data:,a">', r'<!-- wp:x {"a":"\u003c"} -->']
+)
+def test_woocommerce_is_not_sent_what_it_would_damage(connect, own):
     shop = connect(WooCommerce)
-    shop.suggest('<p>See:</p><iframe src="https://video.example/1"></iframe>')
+    shop.suggest(own)
     shop.platform.approve()
     assert (shop.deliver(), shop.shop.writes) == (["markup"], [])
 
@@ -230,3 +233,30 @@ def test_a_deleted_product_is_not_written_and_its_tombstone_is_no_dead_letter(co
     assert (shop.deliver(), shop.shop.requests) == ([], 0)
     shop.queueing.step()
     assert (shop.platform.dead_letters(), len(shop.platform.events("description.updated"))) == ([], 1)
+
+
+@only_embedded
+def test_an_update_that_has_waited_for_days_gets_its_retries_and_yields_to_a_later_change(connect):
+    shop = approved(connect, Receiver)
+    shop.shop.faults = [(503, {})]
+    assert shop.deliver(days=3) == []
+    for shop.shop.descriptions["7"] in ("Another text.", OWN):
+        shop.report()
+    assert (shop.deliver(), shop.shop.writes) == (["conflicted"], [])
+
+
+@only_embedded
+def test_a_revision_builds_on_one_whose_reply_was_lost(connect):
+    shop = approved(connect, WooCommerce)
+    shop.shop.descriptions["7"] = f"{OWN}\n\n<p>{FITS}</p>"
+    shop.approve_another()
+    assert (shop.deliver(), text_of(shop)) == (["succeeded"], f"{OWN} <p>{GRIPS}</p>")
+
+
+@only_embedded
+def test_a_revert_calls_off_a_write_that_is_waiting(connect):
+    shop = approved(connect, WooCommerce)
+    shop.queue()
+    shop.report()
+    shop.platform.decide("description.reverted", product_id="7", revision=0)
+    assert (shop.deliver(), shop.shop.writes) == (["succeeded"], [])

@@ -1,6 +1,7 @@
 """The recipes of docs/integration.md, and the commands that they use."""
 
 import json
+import re
 import subprocess
 import sys
 from datetime import UTC, datetime
@@ -54,7 +55,6 @@ def test_the_subscriber_prints_an_update(scripted, kafka):
 @only_embedded
 def test_the_operator_exports_and_retries(connect, shell):
     shop = connect(Receiver)
-    shop.platform.advance(seconds=-200)  # the commands go by the real clock
     shop.suggest()
     shop.platform.approve()
     shop.shop.faults = [(422, {})]
@@ -78,7 +78,11 @@ def test_a_second_import_adds_nothing_and_a_later_export_can_hide(make_platform,
         (tmp_path / "r.csv").write_bytes(rows.encode("cp1252"))
         done = shell.run("import", "r.csv", "--column", "text=Opinião")
         platform.consume()
-        return done.stderr.splitlines()[1], platform.pool_texts(), len(platform.rows("reviews"))
+        return (
+            re.search("Reviews left out.*", done.stderr)[0],
+            platform.pool_texts(),
+            len(platform.rows("reviews")),
+        )
 
     assert imported("ok") == imported("ok") == ("Reviews left out: 1 of no product.", [FITS], 1)
     assert imported("spam") == ("Reviews left out: 1 not public, 1 of no product.", [], 1)

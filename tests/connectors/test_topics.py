@@ -72,8 +72,10 @@ DELETED = [("review.deleted", {"review_id": "1"})]
         ),
         ({"id": 1}, change("d", before={"id": 1, "product_id": 0, "body": ""}), DELETED),
         (None, change("d", before={"id": 1}), DELETED),
-        ({"schema": {}, "payload": {"entity_id": 1}}, None, DELETED),
-        (FRAME + b'{"id": 1}', {"schema": None, "payload": None}, DELETED),
+        ({"schema": {}, "payload": {"entity_id": 1}}, change("d"), DELETED),
+        ({"product_id": 5}, change("d", before={"id": 1, "product_id": 5}), DELETED),
+        ({"id": 1}, None, []),
+        (FRAME + b'{"id": 1}', change("d"), DELETED),
         (None, change("t"), []),
     ],
 )
@@ -96,8 +98,23 @@ def test_a_key_that_is_not_the_mappings_id_erases_nothing():
         translated(change("d"), {"id": 1}, format="debezium", fields={"review_id": "uuid"})
     with pytest.raises(BadEventError, match="names no shop"):
         translated(change("d"), {"id": 1}, format="debezium", fields={"shop": "tenant"})
+    for key, before in (
+        ({"product_id": 1}, None),
+        (b"Struct{id=1}", None),
+        ({"id": 1}, {"id": 1, "review_id": 0}),
+    ):
+        with pytest.raises(BadEventError, match="review_id"):
+            translated(change("d", before=before), key, format="debezium")
     assert translated(None, b"7") == []
     assert translated(None, b"1", tombstones="delete") == DELETED
+
+
+def test_a_hide_needs_neither_text_nor_product_and_the_placeholder_is_never_text():
+    hide = [("review.updated", {"review_id": "1", "hidden": True, "updated_at": SENT})]
+    assert translated({"review_id": 1, "hidden": True, "product_id": None, "text": None}) == hide
+    assert translated({"id": 1, "deleted_at": "2026-03-01"}, fields={"hidden": "deleted_at"}) == hide
+    row = {"id": 1, "product_id": 7, "pros": "Light", "cons": UNCHANGED}
+    assert translated(row, fields={"text": "join(' ', [pros, cons])"}) == []
 
 
 def test_a_declared_mapping():

@@ -71,7 +71,15 @@ def saved(tmp_path):
         ),
         ("r.csv", CSV.replace("review_id,", '"review_id" ,').replace("2026-03-01", "2026/03/01 00:00 UTC")),
         ("r.jsonl", JSONL.replace('"42"', '42.0, "rating": NaN, "language": NaN, "shop": ""')),
-        *(("r.csv", CSV.encode(encoding)) for encoding in ("cp1252", "utf-16")),
+        ("r.csv", CSV.encode("utf-16")),
+        (
+            "r.csv",
+            CSV.replace("created_at", 'created_at,"Photo\nURL",Tag,Tag')
+            .replace("-01", "-01,,,")
+            .replace("42,,,", "42,,,,,,"),
+        ),
+        ("r.jsonl", JSONL.replace('"email"', '"items": [], "email"')),
+        ("r.json", '{\n"data": [], "reviews": [' + JSONL.replace("\n\n", ",") + "]}"),
         ("r.csv", CSV.replace("\n", "\r\n")),
         ("r.jsonl", JSONL.encode("utf-16")),
         ("r.json", JSONL),
@@ -143,10 +151,21 @@ def test_a_date_that_reads_two_ways_is_read_only_if_its_file_shows_the_order(sav
         assert second_date("2015-08-31") is None
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-def test_an_accent_far_down_a_file_is_read_rightly(saved, encoding):
-    content = "product_id,text\n" + f"1,{'plain ' * 100}\n" * 1000 + '1,"Ótima, não é?"\n'
-    assert list(read_reviews(saved("r.csv", content.encode(encoding))))[-1].text == "Ótima, não é?"
+@pytest.mark.parametrize("text", ["Ótima, não é?", "café", "Só", "Nice – good", "Brand™"])
+def test_one_accent_far_down_a_file_is_read_rightly(saved, text):
+    content = "product_id,text\n" + f"1,{'plain ' * 500}\n" * 100 + f'1,"{text}"\n'
+    assert list(read_reviews(saved("r.csv", content)))[-1].text == text
+    with pytest.warns(InputWarning, match="read as Windows-1252"):
+        assert list(read_reviews(saved("r.csv", content.encode("cp1252"))))[-1].text == text
+
+
+def test_a_stray_byte_costs_its_row_alone(saved):
+    errors, path = [], saved("r.csv", "product_id,text\n1,é ótimo\n".encode() + b"1,caf\xe9\n1.0,ok\n")
+    assert [(r.product_id, r.text) for r in read_reviews(path, errors.append)] == [
+        ("1", "é ótimo"),
+        ("1", "ok"),
+    ]
+    assert "line 3: it has bytes that do not fit" in str(errors[0])
 
 
 @pytest.mark.parametrize(

@@ -17,9 +17,9 @@ kettle,,,,,,,'0042,
 kettle,,,,,,,,
 jug,Jug,,Acme,Home > Jugs,,TRUE,J-1,active
 """
-WOOCOMMERCE = r"""ID,Type,SKU,Name,Published,Visibility in catalog,Short description,Description,Categories,Attribute 1 name,Attribute 1 value(s)
-18,variable,K-1,'+Kettle,1,visible,Short,Line one\nC:\\new,Kitchen,Material,Steel
-19,variation,K-1-S,Kettle S,1,visible,,,,,
+WOOCOMMERCE = r"""ID,Type,SKU,Name,Published,Visibility in catalog,Short description,Description,Categories,Parent,Attribute 1 name,Attribute 1 value(s)
+18,variable,K-1,'+Kettle,1,visible,Short,Line one\nC:\\new,Kitchen,,Material,Steel
+19,variation,K-1-S,Kettle S,1,visible,,,,K-1,,
 """  # noqa: E501
 
 
@@ -155,6 +155,8 @@ def test_each_platforms_columns_are_known(saved, name, content):  # noqa: F811
         ({"product_id": "yotpo_site_reviews"}, "of no product"),
         ({"product_external_id": 0}, "of no product"),
         ({"target": {"typeId": "channel", "id": "c"}}, "of no product"),
+        ({"comment_type": "order_note"}, "of no product"),
+        ({"comment_parent": "0.0", "comment_approved": "1.0"}, None),
         ({"product_id": 0}, None),
     ],
 )
@@ -209,7 +211,9 @@ def test_shopifys_products_meet_their_reviews_by_handle_or_sku(saved):  # noqa: 
 
 
 def test_woocommerces_products_lose_their_escapes_and_variations(saved):  # noqa: F811
-    [kettle] = read_products(saved("p.csv", WOOCOMMERCE))
+    reviews = saved("r.csv", "comment_post_ID,product_SKU,comment_content\n107,K-1,a\n,K-1-S,b\n")
+    [kettle], reviewed = catalogue(reviews, saved("p.csv", WOOCOMMERCE))
+    assert [review.product_id for review in reviewed] == ["18", "18"]
     assert (kettle.product_id, kettle.title, kettle.description) == ("18", "+Kettle", "Line one\nC:\\new")
     assert (kettle.category, kettle.attributes) == ("Kitchen", {"Material": "Steel"})
 

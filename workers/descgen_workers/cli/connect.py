@@ -48,7 +48,7 @@ def translate(
     ],
 ) -> None:
     """Try a topic's mapping: print the events that records would become. Nothing is sent."""
-    mappings = {mapping.name: mapping for mapping in ServiceSettings.from_environment().connectors.topics}
+    mappings = ServiceSettings.from_environment().connectors.mappings
     if topic not in mappings:
         raise InputError(f"DESCGEN_CONNECTORS_FILE has no topic {topic}")
     bad_rows = BadRows()

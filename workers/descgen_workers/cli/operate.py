@@ -78,7 +78,9 @@ def import_files(
                 yield row
 
         service.bus.check()
-        sent = backfill(service, rows(), bad_rows, seller, shop)
+        sent = backfill(
+            service, rows(), bad_rows, seller or service.settings.connectors.seller_of(shop), shop
+        )
     show(f"Sent {sent[Topic.PRODUCTS]:,} products and {sent[Topic.REVIEWS]:,} reviews.")
     if not service.kafka:
         note("`descgen serve` works through them, and `descgen status` shows how far it is.")

@@ -92,6 +92,9 @@ def call(client: httpx2.Client, method: str, url: str, **options: Any) -> Reply:
                 content += chunk
                 if len(content) > MAX_REPLY_BYTES or time.monotonic() > deadline:
                     raise ShopError("unreachable", f"{host}: the reply is too long or too slow")
+    except httpx2.ReadTimeout:
+        # The shop may still carry the write out, and a newer one must not get ahead of it.
+        raise ShopError("unreachable", f"{host} did not answer in time", 3 * TIMEOUT_SECONDS) from None
     except httpx2.HTTPError as error:
         raise ShopError("unreachable", f"{host}: {type(error).__name__}") from None
     body = None

@@ -185,6 +185,16 @@ class Connectors(_Section):
         return {shop.id: shop for shop in self.shops}
 
     @cached_property
+    def mappings(self) -> dict[str, TopicMapping]:
+        """By topic, each with its shop's seller unless it names one."""
+        return {
+            t.name: t.model_copy(update={"seller": t.seller or self.seller_of(t.shop)}) for t in self.topics
+        }
+
+    def seller_of(self, shop: str | None) -> str | None:
+        return self.by_id.get(shop or "", Shop()).seller
+
+    @cached_property
     def published(self) -> frozenset[str]:
         """The shops that descgen writes to."""
         return frozenset(shop.id for shop in self.shops if shop.publish_to)

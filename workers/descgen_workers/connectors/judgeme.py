@@ -19,6 +19,8 @@ def events_of(payload: Json, headers: Mapping[str, str], shop: Shop) -> list[Eve
         return []  # of a widget, or of a review that could not be created
     cells = review_cells(review)
     event = review_event(cells, shop.blanks)
+    if getattr(event, "hidden", None):  # its words come again if it is shown
+        event = event.model_copy(update={"text": "", "title": None})
     # Its export has no ids, so an imported copy has another. That copy would outlive a hide or an edit.
     text = str(cells.get("text") or "").replace("\r\n", "\n").strip()
     imported = [review_deleted(id_from_content(cells["product_id"], text), shop.blanks)] if text else []

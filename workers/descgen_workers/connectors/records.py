@@ -6,7 +6,7 @@ from typing import Any
 
 from descgen.files.columns import PRODUCT_NAMES, REVIEW_NAMES, Cells, Layout
 from descgen.files.records import flattened
-from descgen.files.rows import RowError, product_of, review_of
+from descgen.files.rows import LeftOut, RowError, product_of, review_of
 from descgen_schemas import Event, ProductDeleted, ReviewDeleted, ReviewUpdated, Topic
 from descgen_workers.bus.codec import validate
 from descgen_workers.errors import BadEventError
@@ -30,13 +30,17 @@ def review_event(cells: Cells, blanks: Blanks) -> Event:
     """With no cell for the text, it only hides or shows the review. Raises `LeftOut` or `BadEventError`."""
     if cells.get("review_id") is None:
         raise BadEventError("invalid", "found no review_id")
-    if "text" in cells and "product_id" not in cells:
+    if cells.get("text") and "product_id" not in cells:
         raise BadEventError("invalid", "found no product_id")
+    cells = {field: cell for field, cell in cells.items() if field != "product_id" or cell is not None}
     with _as_bad_event():
         review = review_of({"text": "", "product_id": _NO_PRODUCT} | cells)
     if "text" not in cells and review.hidden is None:
         raise BadEventError("invalid", "found no text")
-    fields = review.model_dump(exclude_none=True, exclude={"text", "product_id"} - cells.keys())
+    if "text" in cells and "product_id" not in cells and not review.hidden:
+        raise LeftOut("of no product")
+    unsaid = {"text", "product_id"} - cells.keys() | (set() if "product_id" in cells else {"text", "title"})
+    fields = review.model_dump(exclude_none=True, exclude=unsaid)
     return validate(Topic.REVIEWS, ReviewUpdated.type(), _filled(fields, blanks))
 
 

@@ -34,10 +34,14 @@ def is_signed(body: bytes, headers: Mapping[str, str], secret: str) -> bool:
 def events_of(payload: Json, headers: Mapping[str, str], shop: Shop) -> list[Event]:
     # The number may have passed through JavaScript, which rounds it.
     product_id = str(payload.get("admin_graphql_api_id") or "").removeprefix(_GID) or payload.get("id")
-    blanks = shop.blanks | {"updated_at": moment_of(headers.get("x-shopify-triggered-at"))}
+    triggered_at = moment_of(headers.get("x-shopify-triggered-at"))
+    blanks = shop.blanks | {"updated_at": triggered_at}
     match headers.get("x-shopify-topic"):
         case "products/create" | "products/update":
-            return [product_event(product_cells(payload) | {"product_id": product_id}, blanks)]
+            cells = product_cells(payload) | {"product_id": product_id}
+            if triggered_at and moment_of(cells.get("updated_at")) == triggered_at.replace(microsecond=0):
+                del cells["updated_at"]  # the header tells apart two changes within one second
+            return [product_event(cells, blanks)]
         case "products/delete" if "title" not in payload:  # the topic is not signed
             return [product_deleted(product_id, blanks)]
     return []

@@ -29,23 +29,26 @@ def events_of(mapping: TopicMapping, key: bytes | None, value: bytes | None, tim
     """Raises `LeftOut` or `BadEventError`. Every event has an `updated_at`, by default the record's time."""
     blanks = {"shop": mapping.shop, "seller_id": mapping.seller, "updated_at": time}
     record = _payload(value) if value else None
-    if record is None:
-        deletes = mapping.format == "debezium" or mapping.tombstones == "delete"
-        return [_deleted(mapping, {}, key, blanks)] if deletes and key else []
+    if record is None:  # Debezium's follows a delete, which says more than the key alone
+        return [_deleted(mapping, {}, key, blanks)] if mapping.tombstones == "delete" and key else []
+    if "specversion" in record and isinstance(record.get("data"), dict):
+        record, blanks["updated_at"] = (
+            _without_schema(record["data"]) or {},
+            moment_of(record.get("time")) or time,
+        )
     if mapping.format == "debezium":
         return _of_change(mapping, key, record, blanks)
-    if "specversion" in record and isinstance(record.get("data"), dict):
-        record, blanks["updated_at"] = record["data"], moment_of(record.get("time")) or time
     if mapping.format == "json":
-        return _of_row(mapping, None if mapping.tombstones == "ignore" else key, record, blanks)
+        return _of_row(mapping, key if mapping.tombstones == "delete" else None, record, blanks)
     return commercetools.events_of(record, mapping.locale, blanks) if _is_wanted(mapping, record) else []
 
 
 def _payload(data: bytes) -> Json | None:
     """Without Confluent's header and Kafka Connect's schema."""
-    if (data := unframed(data)).strip() == b"null":
-        return None
-    record = json_object(data)
+    return None if (data := unframed(data)).strip() == b"null" else _without_schema(json_object(data))
+
+
+def _without_schema(record: Json) -> Json | None:
     if record.keys() == {"schema", "payload"} and isinstance(record["payload"], dict | None):
         return record["payload"]
     return record
@@ -57,9 +60,12 @@ def _of_change(mapping: TopicMapping, key: bytes | None, change: Json, blanks: B
     # The log's time orders all changes, also those that leave the row's own `updated_at` alone.
     changed_at = moment_of((change.get("source") or {}).get("ts_ms") or change.get("ts_ms"))
     blanks = {**blanks, "updated_at": changed_at or blanks["updated_at"]}
+    row = change.get("before" if change["op"] == "d" else "after") or {}
+    row = json_object(row) if isinstance(row, str) else row  # MongoDB's
     if change["op"] == "d":
-        return [_deleted(mapping, {} if key else change.get("before") or {}, key, blanks)]
-    return _of_row(mapping, key, change["after"], blanks) if change["op"] in {"c", "u", "r"} else []
+        # Beside the key, a deleted row's columns may hold fillers.
+        return [_deleted(mapping, {name: value or None for name, value in row.items()}, key, blanks)]
+    return _of_row(mapping, key, row, blanks) if change["op"] in {"c", "u", "r"} else []
 
 
 def _of_row(mapping: TopicMapping, key: bytes | None, row: Json, blanks: Blanks) -> list[Event]:
@@ -68,18 +74,19 @@ def _of_row(mapping: TopicMapping, key: bytes | None, row: Json, blanks: Blanks)
     if mapping.deleted and _holds(mapping.deleted, row):
         return [_deleted(mapping, row, key, blanks)]
     cells = _identified(mapping, row, key)
+    cells = {field: cell for field, cell in cells.items() if mapping.unavailable_value not in str(cell)}
     if mapping.format == "debezium":
         cells.pop("updated_at", None)
-        unchanged = (mapping.unavailable_value, [mapping.unavailable_value])
-        has_text = "text" in cells
-        cells = {field: cell for field, cell in cells.items() if cell not in unchanged}
-        if has_text and not any(cells.get(field) for field in (*EVERY, "state")) and "text" not in cells:
-            return []
-    return [(review_event if mapping.carries == "reviews" else product_event)(cells, blanks)]
+        cells |= {"hidden": [False]} if cells.get("hidden") == [] else {}  # the row is whole, so null is no
+    if mapping.carries == "products":
+        return [product_event(cells, blanks)]
+    is_text_unchanged = "text" not in cells and mapping.unavailable_value in row.values()
+    if is_text_unchanged and not any(cells.get(field) for field in (*EVERY, "state")):
+        return []
+    return [review_event(cells, blanks)]
 
 
 def _deleted(mapping: TopicMapping, row: Json, key: bytes | None, blanks: Blanks) -> Event:
-    """Beside the key, a deleted row's columns may hold fillers."""
     cells = _identified(mapping, row, key)
     blanks = {**blanks, "shop": blanks["shop"] or cells.get("shop")}
     if moment := mapping.format == "json" and moment_of(cells.get("updated_at")):
@@ -92,26 +99,33 @@ def _deleted(mapping: TopicMapping, row: Json, key: bytes | None, blanks: Blanks
 
 
 def _identified(mapping: TopicMapping, row: Json, key: bytes | None) -> Cells:
-    """The row's cells, and the key's where the row has no id."""
+    """The cells of the row and its key. A key that can be nothing else is the id."""
     field = "review_id" if mapping.carries == "reviews" else "product_id"
-    cells = _cells(mapping, row)
-    if cells.get(field) is not None or not key:
+    bare = unframed(key or b"").decode(errors="replace").strip()
+    columns = (_payload(key) or {}) if key and bare.startswith("{") else {}
+    cells = _cells(mapping, row | columns)
+    if field in cells or not bare or (mapping.format == "debezium" and field in mapping.fields):
         return cells
-    if not unframed(key).lstrip().startswith(b"{"):
-        return cells | {field: unframed(key).decode(errors="replace").strip('"')}
-    columns = _payload(key) or {}
-    # A lone key column is the id, unless the mapping takes that from another.
-    is_id = len(columns) == 1 and not (mapping.format == "debezium" and field in mapping.fields)
-    only = {field: next(iter(columns.values()))} if is_id else {}
-    return only | _cells(mapping, columns) | {name: cell for name, cell in cells.items() if name != field}
+    if not columns:
+        return cells if bare.startswith(("{", "Struct{")) else cells | {field: bare.strip('"')}
+    return (
+        cells | {field: next(iter(columns.values()))}
+        if len(columns) == 1 and not _cells(mapping, columns)
+        else cells
+    )
 
 
 def _cells(mapping: TopicMapping, row: Json) -> Cells:
     """By the known names, but for the fields that the mapping declares."""
     cells = (review_cells if mapping.carries == "reviews" else product_cells)(row)
+    cells.pop("shop", None)  # a delete would lack it, and strike in another shop
     for field, expression in mapping.fields.items():
         cells.pop(field, None)
-        if (found := _found(expression, row)) is not None or expression in row:
+        if (found := _found(expression, row)) is None and expression not in row:
+            continue
+        if field in {"hidden", "published"}:  # a `deleted_at` is true by being there
+            cells[field] = [_holds(expression, row)]
+        else:
             cell = value_of(found)
             cells[field] = ([] if cell is None else [cell]) if field in EVERY else cell
     return cells

@@ -34,8 +34,15 @@ _FIELDS = {
     "reviews": "id,product_id,product_name,status,review,rating,date_created_gmt",
 }
 _GONE = {"woocommerce_rest_product_invalid_id", "woocommerce_rest_review_invalid_id"}
-# The API passes a description through WordPress's filter, which takes these out.
-_FILTERED_OUT = re.compile(r"<(iframe|script|style|form|input|select|embed|svg|source)[\s/>]", re.IGNORECASE)
+# The API passes a description through WordPress's filter, which keeps only such tags.
+_KEPT_TAG = re.compile(
+    "a|abbr|address|article|aside|audio|b|big|blockquote|br|button|caption|cite|code|col|colgroup|dd|del|"
+    "details|div|dl|dt|em|figcaption|figure|font|footer|h[1-6]|header|hr|i|img|ins|li|main|mark|nav|ol|p|pre|"
+    "q|s|section|small|span|strike|strong|sub|summary|sup|table|tbody|td|tfoot|th|thead|tr|track|u|ul|video"
+)
+_TAG = re.compile(r"<(?:!--|([a-z][\w-]*))([^<>]*)>", re.IGNORECASE)
+# It also takes out scripts and embedded data, and a backslash, for which a tag has no other spelling.
+_LOST_WITHIN_A_TAG = re.compile(r"""\\|\son[a-z]+\s?=|=\s?["']?(data|javascript):""", re.IGNORECASE)
 
 
 def is_signed(body: bytes, headers: Mapping[str, str], secret: str) -> bool:
@@ -44,7 +51,7 @@ def is_signed(body: bytes, headers: Mapping[str, str], secret: str) -> bool:
 
 def events_of(payload: Json, headers: Mapping[str, str], shop: Shop) -> list[Event]:
     topic = headers.get("x-wc-webhook-topic", "")
-    if not topic.startswith("product.") or payload.get("code") in _GONE:
+    if not topic.startswith("product.") or str(payload.get("code")) in _GONE:
         return []
     if "code" in payload:  # what the API told the webhook's own user
         raise BadEventError("invalid", "WooCommerce sent an error; the webhook's user may not read products")
@@ -95,7 +102,7 @@ class WooCommerce:
         if not (item_id.isascii() and item_id.isdecimal()):
             return None
         reply = self._call("PUT" if changes else "GET", kind, f"/{item_id}", {}, json=changes)
-        if reply.field("code") in _GONE:
+        if str(reply.field("code")) in _GONE:
             return None
         reply.require_success()
         if str(reply.field("id")) != str(int(item_id)):
@@ -106,8 +113,11 @@ class WooCommerce:
         return _description_of(self.item("products", product_id))
 
     def write(self, update: DescriptionUpdated) -> str:
-        if found := _FILTERED_OUT.search(update.description):
-            raise ShopError("markup", f"WooCommerce's API would take <{found[1]}> out of the seller's text")
+        for name, rest in _TAG.findall(update.description):
+            if (name and not _KEPT_TAG.fullmatch(name.lower())) or _LOST_WITHIN_A_TAG.search(rest):
+                raise ShopError(
+                    "markup", f"WooCommerce's API would damage <{name[:20] or '!--'}> in the seller's text"
+                )
         # WordPress takes a backslash for an escape.
         changes = {"description": update.description.replace("\\", "&#92;")}
         return _description_of(self.item("products", update.product_id, changes))

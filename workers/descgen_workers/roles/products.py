@@ -77,6 +77,8 @@ def _restates_description(tx: Transaction, product: Product, received: Received)
     event = received.event
     if not (product.revision and isinstance(event, ProductUpserted) and event.updated_at):
         return False
+    if event.description == product.live_description:
+        return False
     is_newest = product.versions.get("description") == version(received, event.description)
     return (
         is_newest

@@ -38,6 +38,7 @@ class Parcel:
     may_replace: frozenset[str]
     """The shapes of the descriptions that hold nothing that the seller's decision did not know of."""
     overwrites_change: bool
+    is_first_try: bool
 
 
 def read(record: Record) -> list[Received]:
@@ -61,6 +62,8 @@ def queue(tx: Transaction, updates: Sequence[DescriptionUpdated]) -> list[Outgoi
             continue
         delivery = tx.session.get(Delivery, product.id) or Delivery(product=product.id, shop=product.shop)
         if delivery.revision != update.revision:
+            if delivery.status in {"pending", "skipped"}:
+                _mark_undelivered(tx, product, delivery.revision)
             delivery.revision, delivery.update = update.revision, update.model_dump(mode="json")
             restart(delivery, tx.now)
             tx.session.add(delivery)
@@ -82,12 +85,18 @@ def shops_with_work(tx: Transaction, shops: Collection[str]) -> tuple[set[str], 
 
 def next_parcel(tx: Transaction, shop: str) -> Parcel | None:
     due = select(Delivery.product).filter_by(status="pending", shop=shop).where(Delivery.due_at <= tx.now)
-    if (product_ref := tx.session.scalar(due.order_by(Delivery.due_at).limit(1))) is None:
+    if (
+        product_ref := tx.session.scalar(due.order_by(Delivery.failures > 0, Delivery.due_at).limit(1))
+    ) is None:
         return None
     product = tx.session.get_one(Product, product_ref, with_for_update=True)
     delivery = tx.session.get_one(Delivery, product_ref)
-    if not is_wanted(product, delivery.revision) or delivery.update is None:
+    if product.revision != delivery.revision:
         delivery.status, delivery.update = "skipped", None
+        return None
+    if product.deleted:  # if it comes back, its seller sees this
+        delivery.status, delivery.reason = "failed", "unknown_product"
+        _hold_back(tx, product)
         return None
     revision = tx.session.get_one(Revision, (product.id, product.revision))
     # What an earlier delivery wrote while this revision was being decided on.
@@ -97,7 +106,9 @@ def next_parcel(tx: Transaction, shop: str) -> Parcel | None:
         DescriptionUpdated.model_validate(delivery.update),
         compose(revision.own_text, revision.text, revision.placement, as_html=True),
         frozenset(filter(None, [*revision.may_replace, *ours])),
-        revision.overwrites_change,
+        revision.overwrites_change
+        or (product.changed_in_shop_at or revision.decided_at) > revision.decided_at,
+        is_first_try=not delivery.failures,
     )
 
 
@@ -112,7 +123,11 @@ def succeed(tx: Transaction, parcel: Parcel, stored: str, asked_at: datetime) ->
         revision.undelivered = False
     if delivery.revision == parcel.update.revision:
         delivery.status, delivery.update, delivery.error = "delivered", None, None
-    return [*_learn(tx, product, stored, asked_at, is_ours=True), DeliverySucceeded(**_about(parcel))]
+    # However the shop has tidied it, it is our own write: no change of the seller's, and no news.
+    before = product.own_text, product.changes, product.owed, product.changed_in_shop_at
+    _learn(tx, product, stored, asked_at)
+    product.own_text, product.changes, product.owed, product.changed_in_shop_at = before
+    return [DeliverySucceeded(**_about(parcel))]
 
 
 def conflict(tx: Transaction, parcel: Parcel, shown: str | None, asked_at: datetime) -> list[Outgoing]:
@@ -121,8 +136,10 @@ def conflict(tx: Transaction, parcel: Parcel, shown: str | None, asked_at: datet
         return []  # the next revision meets the same text
     delivery.status, delivery.update, delivery.error = "conflict", None, None
     _hold_back(tx, product)
-    learned = [] if shown is None else _learn(tx, product, shown, asked_at)
-    return [*learned, DeliveryConflicted(**_about(parcel))]
+    if shown is not None:
+        _learn(tx, product, shown, asked_at)
+        schedule(tx, product)
+    return [DeliveryConflicted(**_about(parcel))]
 
 
 def fail(tx: Transaction, parcel: Parcel, error: ShopError) -> list[Outgoing]:
@@ -130,11 +147,12 @@ def fail(tx: Transaction, parcel: Parcel, error: ShopError) -> list[Outgoing]:
     product, delivery = _locked(tx, parcel)
     if not is_wanted(product, parcel.update.revision):
         return []
-    delivery.reason, delivery.error = error.reason, str(error)
-    delivery.failures += not error.retry_after
+    if not delivery.failures:  # it may have waited for days for its shop to be connected
+        delivery.waiting_since = tx.now
+    delivery.reason, delivery.error, delivery.failures = error.reason, str(error), delivery.failures + 1
     patience = timedelta(seconds=tx.settings.delivery_seconds)
     if error.may_pass and tx.now - delivery.waiting_since < patience:
-        wait = error.retry_after or backoff(delivery.failures, first=5, longest=3600)
+        wait = max(error.retry_after or 0, backoff(delivery.failures, first=5, longest=3600))
         delivery.due_at = tx.now + timedelta(seconds=wait)
         return []
     delivery.status = "failed"
@@ -152,22 +170,17 @@ def _about(parcel: Parcel) -> dict[str, object]:
 
 
 def _hold_back(tx: Transaction, product: Product) -> None:
-    tx.session.get_one(Revision, (product.id, product.revision)).undelivered = True
+    _mark_undelivered(tx, product, product.revision)
     product.live_description = product.description or ""
 
 
-def _learn(
-    tx: Transaction, product: Product, description: str, asked_at: datetime, is_ours: bool = False
-) -> list[Outgoing]:
+def _mark_undelivered(tx: Transaction, product: Product, number: int) -> None:
+    if revision := tx.session.get(Revision, (product.id, number)):
+        revision.undelivered = True
+
+
+def _learn(tx: Transaction, product: Product, description: str, asked_at: datetime) -> None:
     """As from a product event, so that the shop's own report of it changes nothing."""
-    if product.deleted or len(description) > MAX_DESCRIPTION_CHARACTERS:
-        return []
-    changed_at = product.changed_in_shop_at
-    event = ProductUpserted(product_id=product.product_id, description=description, updated_at=asked_at)
-    own_text = product.own_text
-    _, outgoing = update_product(tx, product, Received(event, tx.now))
-    if is_ours:  # however the shop has tidied it
-        product.changed_in_shop_at = changed_at
-    if product.own_text != own_text:
-        schedule(tx, product)
-    return outgoing
+    if not product.deleted and len(description) <= MAX_DESCRIPTION_CHARACTERS:
+        event = ProductUpserted(product_id=product.product_id, description=description, updated_at=asked_at)
+        update_product(tx, product, Received(event, tx.now))

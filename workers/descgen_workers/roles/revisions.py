@@ -14,7 +14,7 @@ from descgen_workers.roles.history import REVISIONS_KEPT, trim_revisions
 from descgen_workers.roles.suggestions import latest_suggestion
 from descgen_workers.rules.placement import compose, is_html, overwrites, shape_of, shows
 from descgen_workers.service import Transaction
-from descgen_workers.store.tables import Product, Revision, Suggestion
+from descgen_workers.store.tables import Delivery, Product, Revision, Suggestion
 
 
 def revert(
@@ -32,14 +32,21 @@ def revert(
     earlier = tx.session.get(Revision, (product.id, decision.revision)) if decision.revision else Revision()
     if earlier is None:
         raise RefusedError("unknown_revision", f"Only the last {REVISIONS_KEPT} revisions are kept.")
-    if is_live(product, earlier):
+    if not would_change(tx, product, earlier):
         raise RefusedError("already_live", "That description is live already.")
     suggestion = tx.session.get(Suggestion, earlier.suggestion) if earlier.suggestion else None
     return publish(tx, product, decision, received.time, earlier.text, earlier.placement, suggestion)
 
 
-def is_live(product: Product, revision: Revision) -> bool:
-    return shows(product.live_description, product.own_text, revision.text, revision.placement)
+def would_change(tx: Transaction, product: Product, revision: Revision) -> bool:
+    """Whether a revert to it would. One to what the shop shows still calls off a write that is waiting."""
+    if not shows(product.live_description, product.own_text, revision.text, revision.placement):
+        return True
+    delivery = tx.session.get(Delivery, product.id)
+    if not (delivery and (delivery.status, delivery.revision) == ("pending", product.revision)):
+        return False
+    waiting = tx.session.get_one(Revision, (product.id, product.revision))
+    return (waiting.text, waiting.placement) != (revision.text, revision.placement)
 
 
 def publish(
@@ -57,6 +64,7 @@ def publish(
     overwrites_change = bool(
         cause == "approved" and suggestion and _overwrites_change(tx, product, suggestion, placement)
     )
+    may_replace = _taken_to_be_shown(tx, product)
     product.revision += 1
     product.live_description = compose(product.own_text, text, placement)
     shared = {
@@ -74,7 +82,7 @@ def publish(
             seller_id=decision.seller_id,
             suggestion=suggestion.id if suggestion else None,
             decided_at=min(time, tx.now),
-            may_replace=[shape_of(shown) for shown in (base, product.description) if shown is not None],
+            may_replace=may_replace,
             overwrites_change=overwrites_change,
         )
     )
@@ -91,6 +99,15 @@ def publish(
         language=suggestion.language if suggestion else _language_of_own_text(tx, product),
         digital_source_type="trained_algorithmic_media" if generative else "default",
     )
+
+
+def _taken_to_be_shown(tx: Transaction, product: Product) -> list[str]:
+    """The shop's last word, and our own last update, which it may hold without our knowing."""
+    descriptions = [product.description, product.live_description]
+    latest = tx.session.get(Revision, (product.id, product.revision))
+    if latest and product.live_description == compose(latest.own_text, latest.text, latest.placement):
+        descriptions.append(compose(latest.own_text, latest.text, latest.placement, as_html=True))
+    return sorted({shape_of(description) for description in descriptions if description is not None})
 
 
 def _overwrites_change(

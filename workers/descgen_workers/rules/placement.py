@@ -2,13 +2,13 @@
 
 import hashlib
 import html
+import json
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import groupby
 from typing import Protocol
-
-from selectolax.lexbor import LexborHTMLParser
 
 from descgen.split import words_of
 from descgen_schemas.decisions import Placement
@@ -26,6 +26,7 @@ _MARKER = r"(?:(?:[-*•–]|&(?:bull|ndash|#8226|#8211);)(?:[ \t\xa0]|&nbsp;)++
 _OPENING_TAGS = re.compile(r"(?:<\w[^<>]*>\s*){1,4}\Z")
 _CLOSING_TAGS = re.compile(r"(?:\s*</\w+>){0,4}")
 _TAG_BUT_BREAK = re.compile(r"<(?!br\b)/?\w[^<>]*>")
+_TAG = re.compile(r"(</?[a-zA-Z][^<>]*>)")
 _BLOCK_TAG = re.compile(
     r"\s{0,2}(</?(?:p|div|ul|ol|li|br|h[1-6]|table|tbody|thead|tr|td|th)\b[^<>]*>)\s{0,2}"
 )
@@ -57,11 +58,14 @@ def compose(own_text: str, text: str | None, placement: Placement | None, as_htm
     return f"{own_text}\n\n{block}" if placement == "append" and own_text.strip() else block
 
 
+@lru_cache(maxsize=8)
 def shape_of(description: str) -> str:
-    """A digest that is the same however a shop spells entities, quotes and the space around blocks."""
-    parsed = LexborHTMLParser(description.strip().encode(errors="replace").decode()).html or ""
-    tidy = _BLOCK_TAG.sub(r"\1", re.sub(r"\s+", lambda gap: "\n" * min(gap[0].count("\n"), 2) or " ", parsed))
-    return hashlib.sha256(tidy.encode()).hexdigest()[:32]
+    """A digest that is the same however a shop spells entities, quotes and white space."""
+    spaced = re.sub(r"\s+", lambda gap: "\n" * min(gap[0].count("\n"), 2) or " ", description.strip())
+    # Not by a parser, which takes minutes over some unclosed tags.
+    pieces = _TAG.split(_BLOCK_TAG.sub(r"\1", spaced))
+    pieces[1::2] = [re.sub(r" ?/?>", ">", tag).replace("'", '"') for tag in pieces[1::2]]
+    return hashlib.sha256(json.dumps([html.unescape(piece) for piece in pieces]).encode()).hexdigest()[:32]
 
 
 def shows(description: str, own_text: str, text: str | None, placement: Placement | None) -> bool:

@@ -64,12 +64,15 @@ class Polling(Loop):
             rest = 0
         except ShopError as error:  # the other shops go on
             rest = max(rest, error.retry_after or 0)
-            self.service.metrics.source_records.labels("woocommerce", "failed").inc()
-            log.warning("poll_failed", shop=shop.id or None, error=str(error))
+            self.report_failure(shop, error)
         finally:
             with self.service.transaction() as tx:
                 leases.hold(tx.session, turn, tx.now + timedelta(seconds=rest))
         return True
+
+    def report_failure(self, shop: Shop, error: ShopError) -> None:
+        self.service.metrics.source_records.labels("woocommerce", "failed").inc()
+        log.warning("poll_failed", shop=shop.id or None, error=str(error))
 
     def close(self) -> None:
         self.client.close()
@@ -106,8 +109,12 @@ class _Round:
                 break
         # One that is not listed may be spam or in the trash, or have slipped between two pages.
         for item_id in sorted(missing):
-            asked_at, item = self._ask(partial(self._api.item, kind, item_id))
-            yield asked_at, {item_id: item}
+            try:
+                asked_at, item = self._ask(partial(self._api.item, kind, item_id))
+            except ShopError as error:  # it must not keep the rest from being read
+                self._loop.report_failure(self._shop, error)
+            else:
+                yield asked_at, {item_id: item}
 
     def _ask(self, request: Callable[[], _Answer]) -> tuple[datetime, _Answer]:
         pause = 1 / self._shop.requests_per_second

@@ -54,7 +54,9 @@ def loops_for(service: Service, role: Role) -> list[Loop]:
             return [*queueing[:shops], *(Publishing(service, f"deliveries-{n + 1}") for n in range(shops))]
         case "sources":
             polled = any(shop.is_polled for shop in service.settings.connectors.shops)
-            topics = [Translating(service, mapping) for mapping in service.settings.connectors.topics]
+            topics = [
+                Translating(service, mapping) for mapping in service.settings.connectors.mappings.values()
+            ]
             return [*topics, *([Polling(service)] if polled else [])]
 
 

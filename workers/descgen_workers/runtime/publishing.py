@@ -83,9 +83,11 @@ class Publishing(Loop):
                 raise  # the turn runs out, and the delivery is due again
             failure = cause if isinstance(cause, ShopError) else ShopError("unreachable", summary(cause))
             record, error = partial(publisher.fail, parcel=parcel, error=failure), str(failure)
-            if failure.may_pass:  # its other products would fail alike
+            rest = max(rest, failure.retry_after or 0)
+            # Its other products may fail alike. One that fails again and again says nothing of them.
+            if failure.may_pass and parcel.is_first_try:
                 self._outages[shop.id] = outages + 1
-                rest = max(rest, failure.retry_after or backoff(outages + 1, first=1, longest=60))
+                rest = max(rest, backoff(outages + 1, first=1, longest=60))
 
         def finish(tx: Transaction) -> Sequence[Outgoing]:
             is_held = leases.hold(tx.session, turn, tx.now + timedelta(seconds=rest))

@@ -36,6 +36,7 @@ CAUSES = {
     "unknown_description": "whose description in the shop is unknown, and would be overwritten",
     "changed": "changed in the shop since the suggestion",
     "formula": "with text that a spreadsheet would run",
+    "markup": "with markup that the import would damage",
     "length": f"empty, or over {GOOGLE_MAX_CHARACTERS:,} characters",
 }
 
@@ -111,8 +112,10 @@ def _shopify_row(approved: _Approved) -> str:
 def _woocommerce_row(approved: _Approved) -> str:
     if not re.fullmatch("[0-9]+", approved.product.product_id):
         raise LeftOut("no_id")
-    # The importer takes a backslash for an escape.
-    return _line([approved.product.product_id, _for_a_shop(approved).replace("\\", "&#92;")])
+    # The importer takes a backslash for an escape, and within a comment it has no other spelling.
+    if re.search(r"<!--[^<>\\]*\\", description := _for_a_shop(approved)):
+        raise LeftOut("markup")
+    return _line([approved.product.product_id, description.replace("\\", "&#92;")])
 
 
 def _google_item(approved: _Approved) -> str:

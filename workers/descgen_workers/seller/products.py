@@ -12,7 +12,7 @@ from descgen_schemas.fields import Model
 from descgen_workers.reports import review_languages
 from descgen_workers.roles.dropping import dropped_sentences
 from descgen_workers.roles.pausing import is_paused
-from descgen_workers.roles.revisions import is_live
+from descgen_workers.roles.revisions import would_change
 from descgen_workers.roles.suggestions import live_text
 from descgen_workers.rules.claims import as_stored, has_failed
 from descgen_workers.rules.placement import is_html
@@ -188,7 +188,7 @@ def _history(tx: Transaction, seller: Seller, product: Product) -> list[Revision
             cause=row.cause or "own",
             actor=row.actor if row.seller_id == seller.seller_id else None,
             decided_at=row.decided_at,
-            revertible=not product.deleted and not is_live(product, row),
+            revertible=not product.deleted and would_change(tx, product, row),
         )
         for row in [*tx.session.scalars(query), Revision(revision=0)]
     ]
