@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := .tools/bin/uv
 
-.PHONY: demo test faults lint install schemas lock
+.PHONY: demo test bench faults lint install schemas lock
 
 demo: install
 	@$(BIN)/descgen demo
@@ -14,6 +14,11 @@ test: lint
 faults: install
 	tools/install_servers.sh
 	$(BIN)/pytest tests/faults --long --capture=no $(PYTEST_ARGS)
+
+bench: install
+	@test -n "$(DATA)" || { echo "Usage: make bench DATA=folder [BASELINE=script] [SCALE=1]" >&2; exit 2; }
+	tools/install_servers.sh
+	$(BIN)/python -m benchmarks "$(DATA)" $(if $(BASELINE),--baseline "$(BASELINE)") $(if $(SCALE),--scale $(SCALE))
 
 lint: install
 	$(BIN)/ruff check .

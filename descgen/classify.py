@@ -1,18 +1,20 @@
 """Whether a sentence is fit for a description, why not, and what it thinks of the product."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from descgen.adapters import PROBE, read_adapter
+from descgen.embed import load_encoder
 from descgen.errors import ModelError
+from descgen.hardware import has_gpu
 from descgen.languages import LANGUAGES
-from descgen.models import WEIGHTS
+from descgen.models import WEIGHTS, folder_of, loading
 from descgen.settings import Settings
-
-if TYPE_CHECKING:
-    from descgen.tuned import TunedModel
 
 USABLE_LABELS = ("quotable", "fact")
 OBJECTIONS = ("negative", "listing", "doubt", "subjective", "missing_context", "other")
@@ -44,13 +46,13 @@ class Verdict:
 
 
 class Classifier:
-    def __init__(self, model: "TunedModel") -> None:
-        self._model = model
+    def __init__(self, logits: Callable[[Sequence[str]], ArrayLike]) -> None:
+        self._logits = logits
 
     def classify(self, sentences: Sequence[str]) -> list[Verdict]:
-        labels, polarities = self._model.logits(sentences).split([len(LABELS), len(POLARITIES)], dim=1)
+        labels, polarities = np.hsplit(np.asarray(self._logits(sentences), np.float64), [len(LABELS)])
         verdicts = []
-        for row, polarity in zip(labels.softmax(1).tolist(), polarities.softmax(1).tolist(), strict=True):
+        for row, polarity in zip(_softmax(labels).tolist(), _softmax(polarities).tolist(), strict=True):
             chances = dict(zip(LABELS, row, strict=True))
             positive, _, negative, mixed = polarity
             score, objection = chances["quotable"] + chances["fact"], max(OBJECTIONS, key=chances.__getitem__)
@@ -79,6 +81,25 @@ def load_classifier(language: str, settings: Settings) -> Classifier:
 
 @cache
 def _loaded(weights: Path, base: str) -> Classifier:
-    from descgen.tuned import TunedModel
+    from descgen.bert import Bert, is_plain_bert
 
-    return Classifier(TunedModel.load(weights, base).ready())
+    with loading(base):
+        folder = folder_of(base)
+        if has_gpu() or not is_plain_bert(folder):
+            from descgen.tuned import TunedModel
+
+            return Classifier(
+                TunedModel.load(weights, base).ready().to("cuda" if has_gpu() else "cpu").logits
+            )
+        adapter = read_adapter(weights)
+        adapter.require_base(base, load_encoder(base).encode([PROBE])[0])
+        bert = Bert(folder, adapter.header["max_tokens"], adapter.changes())
+    weight, bias = adapter.head["weight"], adapter.head["bias"]
+    # Not `@`, whose last digits depend on the batch, and whose threads spin while the encoder works.
+    return Classifier(lambda texts: np.einsum("tf,of->to", bert.means(texts), weight) + bias)
+
+
+def _softmax(logits: NDArray[np.float64]) -> NDArray[np.float64]:
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    chances: NDArray[np.float64] = odds / odds.sum(axis=1, keepdims=True)
+    return chances

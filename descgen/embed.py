@@ -1,38 +1,64 @@
 """Sentence vectors."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from descgen.hardware import has_gpu, limit_threads
 from descgen.models import folder_of, loading
 
 Vectors = NDArray[np.float32]
+_Run = Callable[[Sequence[str]], Vectors]
 
 
 class Encoder:
     """A sentence-transformers model, from the hub or a folder."""
 
     def __init__(self, model: str) -> None:
-        from sentence_transformers import SentenceTransformer
-
-        self._tokenizer_lock = threading.Lock()
         with loading(model):
-            self._model = SentenceTransformer(str(folder_of(model)), model_kwargs={"use_safetensors": True})
+            folder = folder_of(model)
+            self._run = (None if has_gpu() else _in_eight_bits(folder)) or _in_torch(folder)
 
     def encode(self, sentences: Sequence[str]) -> Vectors:
         """One row of length 1 for each sentence."""
         if not sentences:
             return np.empty((0, 0), np.float32)
-        with self._tokenizer_lock:
-            vectors = self._model.encode(
-                list(sentences), batch_size=64, normalize_embeddings=True, show_progress_bar=False
-            )
-        return np.asarray(vectors, dtype=np.float32)
+        vectors = self._run(sentences)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors
 
 
 @cache
 def load_encoder(model: str) -> Encoder:
     return Encoder(model)
+
+
+def _in_eight_bits(folder: Path) -> _Run | None:
+    """`None` unless the model is the mean of a BERT's token vectors, as both default ones are."""
+    from descgen.bert import Bert, is_plain_bert, json_in
+
+    modules = {module["type"].rpartition(".")[2] for module in json_in(folder, "modules.json")}
+    pooling = json_in(folder, "1_Pooling/config.json")
+    modes = [name for name, is_on in pooling.items() if name.startswith("pooling_mode") and is_on]
+    max_tokens = json_in(folder, "sentence_bert_config.json").get("max_seq_length")
+    is_mean = modules - {"Normalize"} == {"Transformer", "Pooling"} and modes == ["pooling_mode_mean_tokens"]
+    return Bert(folder, max_tokens).means if is_mean and max_tokens and is_plain_bert(folder) else None
+
+
+def _in_torch(folder: Path) -> _Run:
+    from sentence_transformers import SentenceTransformer
+
+    limit_threads()
+    model = SentenceTransformer(str(folder), model_kwargs={"use_safetensors": True})
+    tokenizer_lock = threading.Lock()
+
+    def run(sentences: Sequence[str]) -> Vectors:
+        with tokenizer_lock:
+            vectors = model.encode(list(sentences), batch_size=64, show_progress_bar=False)
+        return np.asarray(vectors, dtype=np.float32)
+
+    return run

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
+
 from descgen.bayes import NaiveBayes
 from descgen.classify import USABLE_SCORE, Verdict, load_classifier, weights_for
 from descgen.embed import Vectors, load_encoder
@@ -20,12 +22,13 @@ MAX_SENTENCE_WORDS = 60
 MAX_SENTENCE_CHARACTERS = 500
 MAX_POOLED_PER_REVIEW = 25
 # Raise it when a change to this module makes stored pools differ from new ones.
-_RULES_VERSION = 1
+_RULES_VERSION = 2
 # A candidate is held to more than the likelier side: losing one costs little, a complaint in the text much.
 _CLEAR_OF_COMPLAINT = 0.3
 _EVIDENCE_SCORE = 0.04
 _WORDS_TO_TELL_LANGUAGE = 4
 _NO_VERDICT = Verdict(0.0, "other")
+_NO_VECTOR = np.empty(0, np.float32)
 
 
 class ReviewText(NamedTuple):
@@ -90,8 +93,9 @@ def extractor_id(settings: Settings) -> str:
 class Extractor:
     """A language's models load when its first sentence comes."""
 
-    def __init__(self, settings: Settings, method: MethodName = "default") -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, method: MethodName = "default", vectors: bool = True) -> None:
+        """Without `vectors`, pooled sentences have none until they go through `encoded`."""
+        self._settings, self._vectors = settings, vectors
         self._published = (
             NaiveBayes.load(WEIGHTS / "published.safetensors") if method == "published" else None
         )
@@ -103,7 +107,8 @@ class Extractor:
         judged = self._judged([sentence for sentences in read for sentence in sentences])
         read = [[judged[sentence] for sentence in sentences] for sentences in read]
         kept = [self._kept(sentences) for sentences in read]
-        vectors = self._encoded((k.language, k.text) for of_review in kept for k in of_review)
+        texts = [(k.language, k.text) for of_review in kept for k in of_review]
+        vectors = self._encoded(texts) if self._vectors else dict.fromkeys(texts, _NO_VECTOR)
         extracted = []
         for review, language, sentences, of_review in zip(reviews, languages, read, kept, strict=True):
             original = fingerprint(review.text)
@@ -113,6 +118,11 @@ class Extractor:
             ]
             extracted.append(Extracted(language, sentences, pooled))
         return extracted
+
+    def encoded(self, pools: Sequence[Sequence[PooledSentence]]) -> list[list[PooledSentence]]:
+        """With their vectors. Many small pools at once are faster than one by one."""
+        vectors = self._encoded((s.language, s.text) for pool in pools for s in pool)
+        return [[replace(s, vector=vectors[s.language, s.text]) for s in pool] for pool in pools]
 
     def _language_of(self, review: ReviewText) -> str:
         # A shop may tag every review with its own language, so a supported tag is only a hint.

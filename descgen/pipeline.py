@@ -14,7 +14,7 @@ from descgen.extract import Extractor
 from descgen.languages import LANGUAGES, code_of, detect
 from descgen.methods import MethodName
 from descgen.pool import window
-from descgen.reading import Progress, Reviewed, current, extract_all, read_pools
+from descgen.reading import Progress, Reviewed, current, encoded_windows, extract_all, read_pools
 from descgen.settings import Settings
 from descgen.split import words_of
 from descgen.stages import (
@@ -86,11 +86,10 @@ def describe(
     if settings.writer != "local":
         writer()  # a wrong setting shows now; the local model is loaded only if a product needs it
 
-    pools = read_pools(reviews, products, Extractor(settings, method), progress)
-    results = [_assess(reviewed, settings) for reviewed in pools]
+    results, ready = assess(reviews, products, method, settings, progress)
     written, due = 0, sum(result.reason is None for result in results)
     no_access: str | None = None
-    for reviewed, result in zip(pools, results, strict=True):
+    for result in results:
         if result.reason:
             yield result
             continue
@@ -101,7 +100,7 @@ def describe(
             yield replace(result, status="failed", reason=no_access)
             continue
         try:
-            draft = _draft(reviewed, writer(), method, settings)
+            draft = _draft(next(ready), writer(), method, settings)
         except WriterError as error:
             no_access = str(error) if isinstance(error, WriterAccessError) else None
             yield replace(result, status="failed", reason=str(error))
@@ -115,6 +114,21 @@ def describe(
         progress("Writing descriptions", due, due)
 
 
+def assess(
+    reviews: Iterable[Review],
+    products: Iterable[Product],
+    method: MethodName,
+    settings: Settings,
+    progress: Progress | None = None,
+) -> tuple[list[Description], Iterator[Reviewed]]:
+    """Each product's result before writing, and the windows of those whose result has no `reason`."""
+    extractor = Extractor(settings, method, vectors=False)
+    pools = read_pools(reviews, products, extractor, progress)
+    results = [_assess(reviewed, settings) for reviewed in pools]
+    ready = [reviewed for reviewed, result in zip(pools, results, strict=True) if not result.reason]
+    return results, encoded_windows(ready, extractor, settings.window)
+
+
 def sentences(
     reviews: Iterable[Review],
     *,
@@ -123,7 +137,7 @@ def sentences(
     progress: Progress | None = None,
 ) -> Iterator[ScoredSentence]:
     """Each sentence with its score and verdict, in the order of the reviews."""
-    extractor = Extractor(settings or Settings.from_environment(), method)
+    extractor = Extractor(settings or Settings.from_environment(), method, vectors=False)
     for review, extracted in extract_all(current(reviews), extractor, progress):
         for s in extracted.sentences:
             yield ScoredSentence(
@@ -143,15 +157,16 @@ def check_descriptions(
     settings, products = settings or Settings.from_environment(), list(products)
     described = {(product.shop, product.product_id) for product in products if product.description}
     reviews = [review for review in reviews if (review.shop, review.product_id) in described]
-    pools = read_pools(reviews, products, Extractor(settings), progress)
-    for done, reviewed in enumerate(pools):
+    extractor = Extractor(settings, vectors=False)
+    pools = read_pools(reviews, products, extractor, progress)
+    for done, reviewed in enumerate(encoded_windows(pools, extractor, settings.window)):
         if progress:
             progress("Checking descriptions", done, len(pools))
         yield _checked(reviewed, settings)
 
 
 def _draft(reviewed: Reviewed, writer: Writer, method: MethodName, settings: Settings) -> Draft:
-    pool = window(reviewed.pool, settings.window)
+    pool = reviewed.pool
     language = language_of(reviewed.product.language, pool, settings)
     if method == "published":
         return write_published_draft(published_brief(reviewed.data, pool, language), writer)
@@ -171,7 +186,7 @@ def _assess(reviewed: Reviewed, settings: Settings) -> Description:
 
 
 def _checked(reviewed: Reviewed, settings: Settings) -> CheckedDescription:
-    product, pool = reviewed.product, window(reviewed.pool, settings.window)
+    product, pool = reviewed.product, reviewed.pool
     text = prose_of(product.description)
     code = detect(text, language_of(product.language, pool, settings).code)
     result = CheckedDescription(

@@ -2,21 +2,22 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from descgen.catalogue import Product, Review
 from descgen.check.product_data import ProductData
 from descgen.clean import clean
 from descgen.extract import Extracted, Extractor, ReviewText
-from descgen.pool import PooledSentence
+from descgen.pool import PooledSentence, window
 from descgen.split import fingerprint
 
 Progress = Callable[[str, int, int], None]
 """Called with a stage's name, the work done and the work in all."""
 
 _ProductKey = tuple[str | None, str]
-_BATCH = 256
+_BATCH = 1024
+_SENTENCES_PER_BATCH = 4096
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
@@ -53,6 +54,22 @@ def read_pools(
         reviewed.pool.extend(extracted.pooled(review.review_id))
         reviewed.languages.update([extracted.language] if extracted.has_words else [])
     return list(pools.values())
+
+
+def encoded_windows(pools: Iterable[Reviewed], extractor: Extractor, candidates: int) -> Iterator[Reviewed]:
+    """Each pool cut to its window, which alone gets vectors. Only a batch of them is in memory at once."""
+    batch: list[Reviewed] = []
+
+    def encoded() -> Iterator[Reviewed]:
+        for reviewed, pool in zip(batch, extractor.encoded([each.pool for each in batch]), strict=True):
+            yield replace(reviewed, pool=pool)
+
+    for reviewed in pools:
+        batch.append(replace(reviewed, pool=window(reviewed.pool, candidates)))
+        if sum(len(each.pool) for each in batch) >= _SENTENCES_PER_BATCH:
+            yield from encoded()
+            batch.clear()
+    yield from encoded()
 
 
 def current(reviews: Iterable[Review]) -> list[Review]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from descgen.embed import Vectors
 from descgen.pool import PooledSentence
@@ -16,6 +17,8 @@ _CLOSE_TO_AN_ASPECT = 0.3
 TOPIC_REMOVED = 0.8
 # Only the most specific sentences can head an aspect, which keeps time and memory linear in the pool.
 _MOST_HEADS = 400
+# So many sentences are compared with the heads at once, which stays in the cache.
+_SLICE = 1024
 _BEST_WORDS = (6, 22)
 _ENOUGH_AGREED = 10
 
@@ -45,16 +48,18 @@ def aspects(
     heads = [index for index, _ in zip(candidates, range(_MOST_HEADS), strict=False)]
     if not heads:
         return []
-    vectors = without_topic(np.stack([sentence.vector for sentence in sentences]))
-    closeness = vectors[heads] @ vectors.T
-    near, among_heads = closeness >= SAME_ASPECT, closeness[:, heads]
-    reviews = np.unique([sentence.original for sentence in sentences], return_inverse=True)[1]
-    kinds = np.array([sentence.kind for sentence in sentences])
-    complaints = (near & (kinds == "complaint")).sum(axis=1)
+    head_of, member, among_heads = _near(sentences, heads)
+    complains = np.array([sentence.kind == "complaint" for sentence in sentences])
+    complaints = np.bincount(head_of[complains[member]], minlength=len(heads))
+    praises = np.array([sentence.kind == "candidate" for sentence in sentences])[member]
+    head_of, member = head_of[praises], member[praises]
+    members = np.bincount(head_of, minlength=len(heads))
     # A review that says a thing three times has one voice in all.
-    voices = [len(set(reviews[row & (kinds == "candidate")].tolist())) for row in near]
-    near &= kinds == "candidate"
-    members = near.sum(axis=1)
+    numbers: dict[str, int] = {}
+    reviews = np.array([numbers.setdefault(sentence.original, len(numbers)) for sentence in sentences])
+    heard = np.zeros((len(heads), len(numbers)), bool)
+    heard[head_of, reviews[member]] = True
+    voices = np.array([np.count_nonzero(row) for row in heard])
     worth = np.array([specificity(sentences[head]) for head in heads]) * np.sqrt(
         members / (members + complaints)
     )
@@ -62,14 +67,30 @@ def aspects(
     found: list[Aspect] = []
     uncovered, overlap = np.ones(len(sentences), bool), np.zeros(len(heads))
     while len(found) < most and (open_ := uncovered[heads]).any():
-        agreement = (near & uncovered).sum(axis=1) * np.array(voices) / members
+        agreement = np.bincount(head_of, minlength=len(heads)) * voices / members
         novelty = np.where(overlap >= _CLOSE_TO_AN_ASPECT, 0.6, 1)
         best = int(np.argmax(np.where(open_, np.log1p(agreement) * worth * novelty, -1)))
-        group = [best, *(h for h in np.flatnonzero(near[best, heads] & open_).tolist() if h != best)]
-        found.append(Aspect([sentences[heads[h]] for h in group], voices[best], int(complaints[best])))
-        uncovered &= ~near[best]
+        uncovered[member[head_of == best]] = False
+        group = [best, *(h for h in np.flatnonzero(open_ & ~uncovered[heads]).tolist() if h != best)]
+        found.append(Aspect([sentences[heads[h]] for h in group], int(voices[best]), int(complaints[best])))
+        left = uncovered[member]
+        head_of, member = head_of[left], member[left]
         overlap = np.maximum(overlap, among_heads[best])
     return found
+
+
+def _near(
+    sentences: list[PooledSentence], heads: list[int]
+) -> tuple[NDArray[np.intp], NDArray[np.intp], Vectors]:
+    """Each pair of a head and a sentence on its aspect, as two columns; and how close the heads are."""
+    vectors = without_topic(np.array([sentence.vector for sentence in sentences]))
+    of_heads = vectors[heads]
+    pairs = [
+        np.flatnonzero(vectors[start : start + _SLICE] @ of_heads.T >= SAME_ASPECT) + start * len(heads)
+        for start in range(0, len(vectors), _SLICE)
+    ]
+    member, head_of = np.divmod(np.concatenate(pairs), len(heads))
+    return head_of, member, of_heads @ of_heads.T
 
 
 def select(
@@ -92,5 +113,5 @@ def select(
 
 def without_topic(vectors: Vectors) -> Vectors:
     vectors -= TOPIC_REMOVED * vectors.mean(axis=0)
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
     return vectors

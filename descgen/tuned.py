@@ -10,19 +10,17 @@ from typing import Any, Self
 
 import torch
 from peft import LoraConfig, get_peft_model, get_peft_model_state_dict, set_peft_model_state_dict
-from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging
 
-from descgen.errors import ModelError
+from descgen.adapters import FORMAT, PROBE, read_adapter
+from descgen.hardware import limit_threads
 from descgen.models import folder_of, loading
 
 Text = str | tuple[str, str]
 Tokens = list[int]
 
-_FORMAT = 1
-_PROBE = "The lid locks with one hand."
 _TOKENS_PER_BATCH = 1536
 # About what one more call of the model costs, in tokens.
 _MOST_PADDING = 150
@@ -34,6 +32,7 @@ class TunedModel(torch.nn.Module):
     def __init__(self, base: str, outputs: int, max_tokens: int, adapter: dict[str, Any]) -> None:
         """`adapter` holds the arguments of peft's `LoraConfig`."""
         super().__init__()
+        limit_threads()
         self.header: dict[str, Any] = {"outputs": outputs, "max_tokens": max_tokens, "adapter": adapter}
         self._max_tokens = max_tokens
         self._tokenizer_lock = threading.Lock()
@@ -63,7 +62,7 @@ class TunedModel(torch.nn.Module):
         tokens = self.tokens_of(texts) if texts else []
         with torch.no_grad():
             for batch in batches_by_length([len(row) for row in tokens], _TOKENS_PER_BATCH, _MOST_PADDING):
-                logits[batch] = self([tokens[index] for index in batch])
+                logits[batch] = self([tokens[index] for index in batch]).cpu()
         return logits
 
     def ready(self, dtype: torch.dtype = torch.float32) -> Self:
@@ -75,24 +74,15 @@ class TunedModel(torch.nn.Module):
         adapter = get_peft_model_state_dict(self.encoder, save_embedding_layers=False)
         tensors = {name: tensor.half() for name, tensor in adapter.items()}
         tensors |= {"probe": self._probe, **{f"head.{n}": t for n, t in self.head.state_dict().items()}}
-        save_file(tensors, path, metadata={"descgen": json.dumps({"format": _FORMAT, **self.header})})
+        save_file(tensors, path, metadata={"descgen": json.dumps({"format": FORMAT, **self.header})})
 
     @classmethod
     def load(cls, path: Path, base: str) -> Self:
-        try:
-            with safe_open(path, framework="pt") as file:
-                header = json.loads((file.metadata() or {})["descgen"])
-                tensors = {name: file.get_tensor(name).float() for name in file.keys()}  # noqa: SIM118
-        except (OSError, SafetensorError, KeyError):
-            raise ModelError(f"{path} is not a file of descgen's weights") from None
-        if header.pop("format") > _FORMAT:
-            raise ModelError(f"{path} was made by a newer descgen")
-        model, probe = cls(base, **header), tensors.pop("probe")
-        # On another base the adapter would give meaningless scores and no error.
-        if probe.shape != model._probe.shape or probe @ model._probe < 0.99:
-            raise ModelError(f"{base} is not the model that {path.name} was trained on")
-        model.head.load_state_dict({name: tensors.pop(f"head.{name}") for name in ("weight", "bias")})
-        set_peft_model_state_dict(model.encoder, tensors)
+        stored = read_adapter(path)
+        model = cls(base, **stored.header)
+        stored.require_base(base, model._probe.numpy())
+        model.head.load_state_dict({name: torch.from_numpy(array) for name, array in stored.head.items()})
+        set_peft_model_state_dict(model.encoder, {n: torch.from_numpy(a) for n, a in stored.lora.items()})
         return model
 
     def pooled(self, batch: Sequence[Tokens]) -> torch.Tensor:
@@ -100,13 +90,14 @@ class TunedModel(torch.nn.Module):
         rows = [torch.tensor(tokens) for tokens in batch]
         ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=pad)
         mask = torch.arange(ids.shape[1]) < torch.tensor([len(row) for row in rows])[:, None]
+        ids, mask = ids.to(self.encoder.device), mask.to(self.encoder.device)
         states = self.encoder(input_ids=ids, attention_mask=mask.long()).last_hidden_state.float()
         pooled: torch.Tensor = (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
         return pooled
 
     def _probed(self) -> torch.Tensor:
         with torch.no_grad():
-            return torch.nn.functional.normalize(self.pooled(self.tokens_of([_PROBE])))[0]
+            return torch.nn.functional.normalize(self.pooled(self.tokens_of([PROBE])))[0]
 
 
 @contextmanager

@@ -16,8 +16,8 @@ from descgen.settings import Settings
 PACKAGE = Path(__file__).parent.parent
 
 _LIBRARIES = (
-    *("bm25s", "ftfy", "lingua-language-detector", "peft", "pystemmer", "rouge-score", "scikit-learn"),
-    *("sentence-transformers", "sentencex", "torch", "transformers"),
+    *("bm25s", "ftfy", "lingua-language-detector", "onnxruntime", "peft", "pystemmer", "rouge-score"),
+    *("scikit-learn", "sentence-transformers", "sentencex", "torch", "transformers"),
 )
 _WRITER_SETTINGS = {"writer", "local_model", *(name for name in Settings.model_fields if "llm_" in name)}
 

@@ -57,7 +57,7 @@ def measure_polarity(sample: RatedSample, workspace: Workspace) -> PolarityFigur
     settings = workspace.settings
     context = method_id(settings, models_of("default", settings, checking=False))
     cache = workspace.cache("polarity", list[tuple[float, str]], context)
-    extractor = Extractor(settings)
+    extractor = Extractor(settings, vectors=False)
 
     def read(reviews: list[ReviewText]) -> list[tuple[float, str]]:
         return [(extracted.polarity, extracted.language) for extracted in extractor.extract(reviews)]

@@ -112,7 +112,7 @@ def _scored(
     context = method_id(settings, models_of(method, settings, checking=False))
     cache, extractor = (
         workspace.cache("sentences", list[Scored], method, context),
-        Extractor(settings, method),
+        Extractor(settings, method, vectors=False),
     )
     texts = [ReviewText(sentence.text, sentence.language) for sentence in sentences]
     batches = [texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH)]

@@ -18,6 +18,10 @@ UNKNOWN = "und"
 _KNOWN = "ar cs da de el en es fi fr he hi id it ja ko nl pl pt ro ru sv th tr vi zh".split()  # noqa: SIM905
 # A few words fit many languages, so the expected one stands unless another is this many times likelier.
 _OVERRULING_ODDS = 4
+# A text with this share of one language's telltale words needs no detector, which is a hundred times slower.
+_TELLING_SHARE = 0.25
+_FOREIGN_LETTER = re.compile(r"[^\W\d_a-zà-ü]")
+_WORD = re.compile(r"[^\W\d]+(?:'\w+)?")
 
 
 @cache
@@ -35,6 +39,22 @@ def code_of(tag: str | None) -> str | None:
 
 def detect(text: str, expected: str | None = None) -> str:
     """The code of the text's language, supported or not. With none expected, any supported one is."""
+    return _told_by_its_words(text, expected) or _detected(text, expected)
+
+
+def _told_by_its_words(text: str, expected: str | None) -> str | None:
+    if _FOREIGN_LETTER.search(text := text.lower()):
+        return None
+    words = _WORD.findall(text)
+    least = _TELLING_SHARE * len(words)
+    for language in LANGUAGES.values():
+        found = [word for word in words if word in language.reading.telltales]
+        if len(found) >= least and len(set(found)) >= 2 and expected in {None, language.code}:
+            return language.code
+    return None
+
+
+def _detected(text: str, expected: str | None) -> str:
     confidences = {
         found.language.iso_code_639_1.name.lower(): found.value
         for found in _detector().compute_language_confidence_values(text)

@@ -28,6 +28,8 @@ def word_set(words: str) -> frozenset[str]:
 class Reading:
     """For reviews."""
 
+    telltales: frozenset[str]
+    """Common words that no other known language uses much."""
     abbreviation: Rule
     """At the end of a text: its full stop ends no sentence."""
     contrast: Rule

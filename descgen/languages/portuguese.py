@@ -42,6 +42,12 @@ PORTUGUESE = Language(
     name="portuguese",
     tags=word_set("pt por portuguese português portugues"),
     reading=Reading(
+        telltales=word_set(
+            "não nao muito muita é um uma com em ao meu minha eu ele ela foi são tem já até também pois "
+            "mais bem bom boa ótimo ótima otimo otima produto qualidade preço gostei adorei amei chegou "
+            "comprei ficou fica veio estou isso esse essa pelo pela depois ainda melhor perfeito lindo "
+            "recomendo tudo sem só você achei deixa cheiro cabelo "
+        ),
         abbreviation=any_of(
             r"\b(aprox|obs|tam|ex|p\.ex|ref|mod|pág|págs|núm|nº|máx|qtd|qtde|sr|sra|dr|dra|prof|vc|vcs|pq|q|"
             r"p|c|qdo|qto|msm|mt|mto|mta|cx|ed|vol)\.$"

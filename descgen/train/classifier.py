@@ -104,7 +104,7 @@ def train_classifier(
         raise InputError(f"cannot train for {language}: {reason}")
     training, held_out = _split(sentences)
     model = TunedModel.load(WEIGHTS / weights_name(language), settings.encoder_for(language))
-    shipped = measure(Classifier(model), held_out)
+    shipped = measure(Classifier(model.logits), held_out)
     schedule = replace(_FROM_SHIPPED, epochs=epochs or _FROM_SHIPPED.epochs)
     fit_classifier(
         model, _with_polarity(model, training), schedule, partial(progress, f"Training {language}")
@@ -113,7 +113,9 @@ def train_classifier(
         model.save(written := Path(scratch, weights_name(language)))
         written.chmod(0o644)
         written.replace(folder / written.name)
-    return Trained(language, len(training), len(held_out), shipped, measure(Classifier(model), held_out))
+    return Trained(
+        language, len(training), len(held_out), shipped, measure(Classifier(model.logits), held_out)
+    )
 
 
 def _split(sentences: Sequence[LabelledSentence]) -> tuple[list[LabelledSentence], list[LabelledSentence]]:

@@ -13,7 +13,7 @@ from tests.method.pools import KETTLE, pool_of
 
 CORD = [
     *(
-        "The cord retracts at the push of a button.",
+        "The handy cord retracts at the push of a button.",
         "I love that the cord retracts.",
         "The retractable cord is handy.",
     ),

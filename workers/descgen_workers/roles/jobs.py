@@ -1,7 +1,8 @@
 """Drafts and checks as leased jobs: scheduling them, claiming them, and giving them up."""
 
 import secrets
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -11,7 +12,7 @@ from descgen_workers.roles.suggestions import latest_suggestion, texts_to_rechec
 from descgen_workers.rules.timing import due_at, next_recheck, wanted_draft
 from descgen_workers.service import Transaction
 from descgen_workers.store.imports import holds_product
-from descgen_workers.store.tables import Job, JobKind, Product
+from descgen_workers.store.tables import Job, JobKind, Product, Suggestion
 
 
 @dataclass(frozen=True)
@@ -27,16 +28,39 @@ class Claimed:
 
 def schedule(tx: Transaction, product: Product) -> None:
     """Bring the jobs in line with the product, whose lock the caller holds."""
+    schedule_all(tx, [product])
+
+
+def schedule_all(tx: Transaction, products: Sequence[Product]) -> None:
+    """Most products have no text yet, and cost no statement of their own."""
+    if not (ids := [product.id for product in products]):
+        return
+    suggested = set(
+        tx.session.scalars(select(Suggestion.product).where(Suggestion.product.in_(ids)).distinct())
+    )
+    wanted = [_wanted_jobs(tx, product, has_texts=product.id in suggested) for product in products]
+    stored: dict[int, list[Job]] = defaultdict(list)
+    query = select(Job).where(Job.product.in_(ids), Job.kind != "edit").order_by(Job.product, Job.kind)
+    for job in tx.session.scalars(query.with_for_update()):
+        stored[job.product].append(job)
+    for product, not_before in zip(products, wanted, strict=True):
+        _align(tx, product, stored[product.id], not_before)
+
+
+def _wanted_jobs(tx: Transaction, product: Product, has_texts: bool) -> dict[JobKind, datetime | None]:
+    """Each with the time before which it must not run."""
     draft = wanted_draft(product, None, tx.settings)
     if draft and draft.cause == "growth":
         draft = wanted_draft(product, latest_suggestion(tx, product), tx.settings)
     not_before: dict[JobKind, datetime | None] = {"draft": draft.not_before} if draft else {}
-    if texts_to_recheck(tx, product):
+    if has_texts and texts_to_recheck(tx, product):
         not_before["recheck"] = next_recheck(product, tx.settings)
+    return not_before
 
-    stored = tx.session.scalars(
-        select(Job).where(Job.product == product.id, Job.kind != "edit").with_for_update()
-    ).all()
+
+def _align(
+    tx: Transaction, product: Product, stored: Sequence[Job], not_before: dict[JobKind, datetime | None]
+) -> None:
     missing = not_before.keys() - {job.kind for job in stored}
     for job in [*stored, *(Job(product=product.id, kind=kind, waiting_since=tx.now) for kind in missing)]:
         if job.kind not in not_before:

@@ -16,7 +16,7 @@ from descgen_schemas import Event, ReviewCreated, ReviewUpdated, Topic
 from descgen_schemas.fields import MAX_LABEL_CHARACTERS, MAX_REVIEW_CHARACTERS
 from descgen_workers.bus.messages import Outgoing, Received, review_tag
 from descgen_workers.dead_letters import erase_dead_letters
-from descgen_workers.roles.jobs import schedule
+from descgen_workers.roles.jobs import schedule_all
 from descgen_workers.roles.products import update_product
 from descgen_workers.roles.suggestions import forget_review, withdraw_evidence
 from descgen_workers.rules.reviews import drop_superseded, is_pooled, merge, text_to_pool
@@ -79,10 +79,14 @@ def update_pools(
             is_news, consequences = update_product(tx, products[key], received)
             outgoing += consequences
             changed |= {key} if is_news else set()
-    for product_key, entries in _unpooled(reviews, links, extracted).items():
-        edited = {entry.link.review_id: _said(entry) for entry in entries if entry.link.pooled}
-        refill(tx.session, products[product_key], entries, extractor)
-        outgoing += withdraw_evidence(tx, products[product_key], edited) if edited else []
+    unpooled = _unpooled(reviews, links, extracted)
+    edited = {
+        key: {entry.link.review_id: _said(entry) for entry in entries if entry.link.pooled}
+        for key, entries in unpooled.items()
+    }
+    refill(tx.session, {products[key]: entries for key, entries in unpooled.items()}, extractor)
+    for product_key, said in edited.items():
+        outgoing += withdraw_evidence(tx, products[product_key], said) if said else []
         changed.add(product_key)
     if erased := [key for key, review in reviews.items() if review.erased]:
         for review_key in erased:
@@ -91,8 +95,7 @@ def update_pools(
                 changed |= {product_key} if products[product_key].owed else set()
         tx.session.execute(delete(Outbox).where(Outbox.quotes.in_([review_tag(*key) for key in erased])))
         erase_dead_letters(tx, erased)
-    for product_key in sorted(changed):
-        schedule(tx, products[product_key])
+    schedule_all(tx, [products[key] for key in sorted(changed)])
     return outgoing
 
 

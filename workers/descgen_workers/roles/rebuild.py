@@ -62,7 +62,7 @@ def finish(tx: Transaction, step: Step, extracted: Mapping[ReviewText, Extracted
             if not text or text in extracted:  # or else it has changed meanwhile, and waits for the next step
                 entries.append(Entry(review, link, text, extracted[text] if text else None))
         before = product.candidates
-        refill(tx.session, product, entries, extractor)
+        refill(tx.session, {product: entries}, extractor)
         product.drafted_candidates += product.candidates - before  # sentences judged anew are no growth
         if not tx.session.scalar(select(unread.exists())):
             product.extractor = extractor

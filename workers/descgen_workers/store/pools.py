@@ -1,6 +1,7 @@
 """A product's pooled sentences."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -30,33 +31,31 @@ class Entry(NamedTuple):
     """`None` for a text that no model has read yet, which is left to the rebuild."""
 
 
-def refill(session: Session, product: Product, entries: Sequence[Entry], extractor: str) -> None:
-    """Replace these reviews' sentences. The caller holds the product's lock."""
-    rows: list[dict[str, Any]] = []
-    for review, link, text, extracted in entries:
-        link.pooled = text and digest(*text)
-        link.extractor = None if text and not extracted else extractor
-        link.language = (
-            extracted.language[:_LANGUAGE_CHARACTERS] if extracted and extracted.has_words else None
-        )
-        if text and link.extractor != product.extractor:
-            product.extractor = None
-        pooled = extracted.pooled(review.review_id) if extracted else []
-        rows += [_row_of(sentence, product, review.written_at, n) for n, sentence in enumerate(pooled)]
+def refill(session: Session, entries: Mapping[Product, Sequence[Entry]], extractor: str) -> None:
+    """Replace these reviews' sentences, in a few statements for all. The caller holds the products' locks."""
+    replaced = {product: ids for product in entries if (ids := _pooled_reviews(entries[product]))}
+    rows = [row for product in entries for row in _noted(product, entries[product], extractor)]
+    stale = [
+        (Sentence.product == product.id) & Sentence.review_id.in_(ids) for product, ids in replaced.items()
+    ]
+    marks = select(Sentence.product, Sentence.fingerprint, Sentence.kind)
+    old = [tuple(row) for of_reviews in stale for row in session.execute(marks.where(of_reviews))]
+    new = [(row["product"], row["fingerprint"], row["kind"]) for row in rows]
 
-    of_reviews = (Sentence.product == product.id) & Sentence.review_id.in_(
-        [e.link.review_id for e in entries]
-    )
-    old = session.scalars(select(Sentence.fingerprint).where(of_reviews)).all()
     # Counting only what changes keeps the cost of a review independent of the pool's size.
-    touched = {*old, *(row["fingerprint"] for row in rows)}
-    before = _count_candidates(session, product, touched)
-    if old:
+    touched = {(id_, fingerprint) for id_, fingerprint, kind in (*old, *new) if kind == "candidate"}
+    before = _present_candidates(session, touched)
+    for of_reviews in stale:
         session.execute(delete(Sentence).where(of_reviews))
     if rows:
         session.execute(insert(Sentence), rows)
-    product.candidates += _count_candidates(session, product, touched) - before
-    product.changes += bool(touched)
+    after = _present_candidates(session, touched) if old else touched
+    growth = Counter(id_ for id_, _ in after)
+    growth.subtract(id_ for id_, _ in before)
+    changed = {id_ for id_, _, _ in (*old, *new)}
+    for product in entries:
+        product.candidates += growth[product.id]
+        product.changes += product.id in changed
 
 
 def redate(session: Session, review: Review, links: Iterable[ProductReview]) -> None:
@@ -79,6 +78,26 @@ def all_in_pool(session: Session, product: Product, quotes: Collection[Quote]) -
     return {Quote(*row) for row in session.execute(query)}.issuperset(quotes)
 
 
+def _pooled_reviews(entries: Iterable[Entry]) -> list[str]:
+    return [entry.link.review_id for entry in entries if entry.link.pooled]
+
+
+def _noted(product: Product, entries: Iterable[Entry], extractor: str) -> list[dict[str, Any]]:
+    """Notes on each link what is pooled of it, and returns the rows of those sentences."""
+    rows: list[dict[str, Any]] = []
+    for review, link, text, extracted in entries:
+        link.pooled = text and digest(*text)
+        link.extractor = None if text and not extracted else extractor
+        link.language = (
+            extracted.language[:_LANGUAGE_CHARACTERS] if extracted and extracted.has_words else None
+        )
+        if text and link.extractor != product.extractor:
+            product.extractor = None
+        pooled = extracted.pooled(review.review_id) if extracted else []
+        rows += [_row_of(sentence, product, review.written_at, n) for n, sentence in enumerate(pooled)]
+    return rows
+
+
 def _row_of(
     sentence: PooledSentence, product: Product, written_at: datetime | None, position: int
 ) -> dict[str, Any]:
@@ -96,10 +115,14 @@ def _sentence_of(row: Row[Any]) -> PooledSentence:
     return PooledSentence(**{name: getattr(row, name) for name in _AS_THEY_ARE}, vector=vector)
 
 
-def _count_candidates(session: Session, product: Product, fingerprints: Collection[str]) -> int:
-    if not fingerprints:
-        return 0
-    present = select(Sentence.fingerprint).where(
-        Sentence.product == product.id, Sentence.fingerprint.in_(fingerprints), Sentence.kind == "candidate"
+def _present_candidates(session: Session, among: set[tuple[int, str]]) -> set[tuple[int, str]]:
+    """Of these pairs of a product and a fingerprint."""
+    if not among:
+        return set()
+    # Not `(product, fingerprint) IN …`, for which SQLite scans the table.
+    present = select(Sentence.product, Sentence.fingerprint).where(
+        Sentence.product.in_({id_ for id_, _ in among}),
+        Sentence.fingerprint.in_({fingerprint for _, fingerprint in among}),
+        Sentence.kind == "candidate",
     )
-    return len(session.scalars(present.distinct()).all())
+    return among & {(id_, fingerprint) for id_, fingerprint in session.execute(present.distinct())}

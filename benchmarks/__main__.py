@@ -1,0 +1,45 @@
+"""Run the benchmarks of reading: python -m benchmarks DATA [NAME]… [--baseline SCRIPT] [--scale SHARE]"""
+
+import argparse
+import multiprocessing
+import sys
+from pathlib import Path
+
+from benchmarks import llm_calls, one_review, pool_workers, reading, selection
+from benchmarks.inputs import Inputs
+
+BENCHMARKS = {
+    "reading": reading.run,
+    "service": pool_workers.beside_extraction,
+    "one-review": one_review.run,
+    "selection": selection.run,
+    "llm-calls": llm_calls.run,
+    "backlog": pool_workers.tenfold_backlog,
+    "two-workers": pool_workers.two_beside_one,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks")
+    parser.add_argument("data", type=Path, help="the folder of real reviews")
+    parser.add_argument("names", nargs="*", metavar="name", help=f"{', '.join(BENCHMARKS)}; all by default")
+    parser.add_argument("--baseline", type=Path, help="the script that `reading` is compared with")
+    parser.add_argument("--scale", type=float, default=1, help="the share of each full size to run")
+    given = parser.parse_intermixed_args()
+    if unknown := set(given.names) - BENCHMARKS.keys():
+        parser.error(f"no benchmark is called {min(unknown)}")
+    if not (given.data / "reviews").is_dir() or given.scale <= 0:
+        parser.error("DATA must hold reviews/, and the scale must be positive")
+    for name in given.names or BENCHMARKS:
+        print(f"\n{name}", flush=True)
+        # A process each, so that none finds another's memory or caches.
+        inputs = Inputs(given.data, given.baseline, given.scale)
+        process = multiprocessing.get_context("spawn").Process(target=BENCHMARKS[name], args=(inputs,))
+        process.start()
+        process.join()
+        if process.exitcode:
+            sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()
