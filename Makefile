@@ -16,9 +16,9 @@ faults: install
 	$(BIN)/pytest tests/faults --long --capture=no $(PYTEST_ARGS)
 
 bench: install
-	@test -n "$(DATA)" || { echo "Usage: make bench DATA=folder [BASELINE=script] [SCALE=1]" >&2; exit 2; }
+	@test -n "$(DATA)" || { echo "Usage: make bench DATA=folder [BENCH_ARGS=--help]" >&2; exit 2; }
 	tools/install_servers.sh
-	$(BIN)/python -m benchmarks "$(DATA)" $(if $(BASELINE),--baseline "$(BASELINE)") $(if $(SCALE),--scale $(SCALE))
+	$(BIN)/python -m benchmarks "$(DATA)" $(BENCH_ARGS)
 
 lint: install
 	$(BIN)/ruff check .

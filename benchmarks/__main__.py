@@ -1,11 +1,11 @@
-"""Run the benchmarks of reading: python -m benchmarks DATA [NAME]… [--baseline SCRIPT] [--scale SHARE]"""
+"""Run the benchmarks of docs/performance.md: python -m benchmarks --help"""
 
 import argparse
 import multiprocessing
 import sys
 from pathlib import Path
 
-from benchmarks import llm_calls, one_review, pool_workers, reading, selection
+from benchmarks import drafts, llm_calls, one_review, pool_workers, reading, selection, slow_endpoint
 from benchmarks.inputs import Inputs
 
 BENCHMARKS = {
@@ -13,6 +13,8 @@ BENCHMARKS = {
     "service": pool_workers.beside_extraction,
     "one-review": one_review.run,
     "selection": selection.run,
+    "drafts": drafts.run,
+    "slow-endpoint": slow_endpoint.run,
     "llm-calls": llm_calls.run,
     "backlog": pool_workers.tenfold_backlog,
     "two-workers": pool_workers.two_beside_one,
@@ -24,6 +26,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder of real reviews")
     parser.add_argument("names", nargs="*", metavar="name", help=f"{', '.join(BENCHMARKS)}; all by default")
     parser.add_argument("--baseline", type=Path, help="the script that `reading` is compared with")
+    parser.add_argument("--gguf", type=Path, help="the model for llama.cpp, which `drafts` is compared with")
     parser.add_argument("--scale", type=float, default=1, help="the share of each full size to run")
     given = parser.parse_intermixed_args()
     if unknown := set(given.names) - BENCHMARKS.keys():
@@ -33,7 +36,7 @@ def main() -> None:
     for name in given.names or BENCHMARKS:
         print(f"\n{name}", flush=True)
         # A process each, so that none finds another's memory or caches.
-        inputs = Inputs(given.data, given.baseline, given.scale)
+        inputs = Inputs(given.data, given.baseline, given.gguf, given.scale)
         process = multiprocessing.get_context("spawn").Process(target=BENCHMARKS[name], args=(inputs,))
         process.start()
         process.join()

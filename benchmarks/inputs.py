@@ -1,5 +1,6 @@
 """The reviews that the benchmarks run on."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -16,6 +17,7 @@ from descgen_workers.bus.messages import Message
 class Inputs:
     data: Path
     baseline: Path | None
+    gguf: Path | None
     scale: float
 
     def size(self, full: int) -> int:
@@ -29,6 +31,14 @@ class Inputs:
 
     def products(self, name: str) -> list[descgen.Product]:
         return list(descgen.read_products(self.file(name).with_name("products.jsonl")))
+
+    def of_products(self, name: str, products: int, each: int) -> list[descgen.Review]:
+        """The first reviews of the first products that have so many."""
+        by_product = defaultdict(list)
+        for review in self.reviews(name):
+            by_product[review.product_id].append(review)
+        enough = [reviews[:each] for reviews in by_product.values() if len(reviews) >= each]
+        return [review for reviews in enough[:products] for review in reviews]
 
     def household(self, count: int) -> list[descgen.Review]:
         """Spread evenly over the set. Each further round of it has texts and products of its own."""

@@ -23,7 +23,7 @@ from descgen_workers.store.tables import Product
 _NO_WAITING = dict.fromkeys(("quiet_seconds", "pending_hold_seconds", "rejected_hold_seconds"), 0)
 
 
-def quoted(brief: Brief, *_: object, **__: object) -> Draft:
+def quoted(_sentences: object, brief: Brief, *_: object) -> Draft:
     return Draft(tuple(Claim(s.text, "supported", (Quote(s.review_id, s.text),)) for s in brief.selection))
 
 
@@ -34,7 +34,7 @@ def calls_for(reviews: Sequence[descgen.Review], one_by_one: bool) -> tuple[int,
         embedded(
             f"sqlite:///{folder}/db", writer="extractive", recheck_seconds=1e9, **_NO_WAITING
         ) as service,
-        patch("descgen_workers.roles.writer.write_draft", side_effect=quoted) as write,
+        patch("descgen_workers.roles.writer.check_draft", side_effect=quoted) as write,
         patch("descgen.check.Checker.recheck", lambda _, claim: claim),
     ):
         pool, imports, *_ = loops_for(service, "pool")

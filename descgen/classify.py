@@ -1,19 +1,16 @@
 """Whether a sentence is fit for a description, why not, and what it thinks of the product."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from descgen.adapters import PROBE, read_adapter
-from descgen.embed import load_encoder
 from descgen.errors import ModelError
-from descgen.hardware import has_gpu
 from descgen.languages import LANGUAGES
-from descgen.models import WEIGHTS, folder_of, loading
+from descgen.logits import Logits, load_logits, softmax
+from descgen.models import WEIGHTS
 from descgen.settings import Settings
 
 USABLE_LABELS = ("quotable", "fact")
@@ -46,13 +43,13 @@ class Verdict:
 
 
 class Classifier:
-    def __init__(self, logits: Callable[[Sequence[str]], ArrayLike]) -> None:
+    def __init__(self, logits: Logits) -> None:
         self._logits = logits
 
     def classify(self, sentences: Sequence[str]) -> list[Verdict]:
         labels, polarities = np.hsplit(np.asarray(self._logits(sentences), np.float64), [len(LABELS)])
         verdicts = []
-        for row, polarity in zip(_softmax(labels).tolist(), _softmax(polarities).tolist(), strict=True):
+        for row, polarity in zip(softmax(labels).tolist(), softmax(polarities).tolist(), strict=True):
             chances = dict(zip(LABELS, row, strict=True))
             positive, _, negative, mixed = polarity
             score, objection = chances["quotable"] + chances["fact"], max(OBJECTIONS, key=chances.__getitem__)
@@ -81,25 +78,4 @@ def load_classifier(language: str, settings: Settings) -> Classifier:
 
 @cache
 def _loaded(weights: Path, base: str) -> Classifier:
-    from descgen.bert import Bert, is_plain_bert
-
-    with loading(base):
-        folder = folder_of(base)
-        if has_gpu() or not is_plain_bert(folder):
-            from descgen.tuned import TunedModel
-
-            return Classifier(
-                TunedModel.load(weights, base).ready().to("cuda" if has_gpu() else "cpu").logits
-            )
-        adapter = read_adapter(weights)
-        adapter.require_base(base, load_encoder(base).encode([PROBE])[0])
-        bert = Bert(folder, adapter.header["max_tokens"], adapter.changes())
-    weight, bias = adapter.head["weight"], adapter.head["bias"]
-    # Not `@`, whose last digits depend on the batch, and whose threads spin while the encoder works.
-    return Classifier(lambda texts: np.einsum("tf,of->to", bert.means(texts), weight) + bias)
-
-
-def _softmax(logits: NDArray[np.float64]) -> NDArray[np.float64]:
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    chances: NDArray[np.float64] = odds / odds.sum(axis=1, keepdims=True)
-    return chances
+    return Classifier(load_logits(weights, base))

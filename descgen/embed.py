@@ -39,14 +39,15 @@ def load_encoder(model: str) -> Encoder:
 
 def _in_eight_bits(folder: Path) -> _Run | None:
     """`None` unless the model is the mean of a BERT's token vectors, as both default ones are."""
-    from descgen.bert import Bert, is_plain_bert, json_in
+    from descgen.int8.checkpoint import json_in
+    from descgen.int8.encoder import Int8Encoder, is_supported
 
     modules = {module["type"].rpartition(".")[2] for module in json_in(folder, "modules.json")}
     pooling = json_in(folder, "1_Pooling/config.json")
     modes = [name for name, is_on in pooling.items() if name.startswith("pooling_mode") and is_on]
     max_tokens = json_in(folder, "sentence_bert_config.json").get("max_seq_length")
     is_mean = modules - {"Normalize"} == {"Transformer", "Pooling"} and modes == ["pooling_mode_mean_tokens"]
-    return Bert(folder, max_tokens).means if is_mean and max_tokens and is_plain_bert(folder) else None
+    return Int8Encoder(folder, max_tokens).means if is_mean and max_tokens and is_supported(folder) else None
 
 
 def _in_torch(folder: Path) -> _Run:

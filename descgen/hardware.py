@@ -5,6 +5,9 @@ import os
 import sys
 from functools import cache
 
+# Left free on a GPU, for activations.
+_WORKING_BYTES = 2**30
+
 
 @cache
 def threads() -> int:
@@ -36,3 +39,12 @@ def has_gpu() -> bool:
     import torch
 
     return torch.cuda.is_available()
+
+
+def gpu_has_room(size: int) -> bool:
+    """For weights of so many bytes. A model that does not fit still runs on the CPU."""
+    if not has_gpu():
+        return False
+    import torch
+
+    return torch.cuda.mem_get_info()[0] > size + _WORKING_BYTES

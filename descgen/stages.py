@@ -64,7 +64,16 @@ def brief_for(checker: Checker, style: Style, variation: int = 0, echoes: Echoes
 def write_draft(
     brief: Brief, writer: Writer, checker: Checker, settings: Settings, echoes: Echoes | None = None
 ) -> Draft:
-    sentences = written_sentences(brief, writer, checker.encoder) if brief.selection else []
+    return check_draft(write_sentences(brief, writer, checker), brief, checker, settings, echoes)
+
+
+def write_sentences(brief: Brief, writer: Writer, checker: Checker) -> list[str]:
+    return written_sentences(brief, writer, checker.encoder) if brief.selection else []
+
+
+def check_draft(
+    sentences: Sequence[str], brief: Brief, checker: Checker, settings: Settings, echoes: Echoes | None = None
+) -> Draft:
     return checked_draft(sentences, brief, checker, load_classifier(brief.language.code, settings), echoes)
 
 

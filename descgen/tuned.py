@@ -65,9 +65,9 @@ class TunedModel(torch.nn.Module):
                 logits[batch] = self([tokens[index] for index in batch]).cpu()
         return logits
 
-    def ready(self, dtype: torch.dtype = torch.float32) -> Self:
+    def ready(self) -> Self:
         """Fold the adapter in: the model is then as fast as its base, and cannot be trained or saved."""
-        self.encoder = self.encoder.merge_and_unload().to(dtype)
+        self.encoder = self.encoder.merge_and_unload()
         return self.eval()
 
     def save(self, path: Path) -> None:

@@ -1,15 +1,21 @@
 """Whether a premise bears a statement out, says nothing of it, or speaks against it."""
 
+import hashlib
+import json
+import threading
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from descgen.models import WEIGHTS, has_bfloat16_units
+from cachetools import LRUCache
+
+from descgen.logits import Logits, load_logits, softmax
+from descgen.models import WEIGHTS
 from descgen.settings import Settings
 
-if TYPE_CHECKING:
-    from descgen.tuned import TunedModel
+# About 30 MB, and the checks of a few hundred products.
+_REMEMBERED_PAIRS = 100_000
 
 
 class Stance(NamedTuple):
@@ -24,12 +30,23 @@ def premise_of(name: str, texts: Iterable[str]) -> str:
 
 
 class Entailment:
-    def __init__(self, model: "TunedModel") -> None:
-        self._model = model
+    """A re-check or a new draft asks mostly what the last one did, so answers are kept, but no text."""
+
+    def __init__(self, logits: Logits) -> None:
+        self._logits = logits
+        self._answers: LRUCache[bytes, Stance] = LRUCache(_REMEMBERED_PAIRS)
+        self._lock = threading.Lock()
 
     def stances(self, pairs: Sequence[tuple[str, str]]) -> list[Stance]:
         """For each premise and statement."""
-        return [Stance(*row) for row in self._model.logits(pairs).softmax(1).tolist()]
+        keys = {pair: hashlib.blake2b(json.dumps(pair).encode(), digest_size=16).digest() for pair in pairs}
+        with self._lock:
+            found = {pair: self._answers[key] for pair, key in keys.items() if key in self._answers}
+        if new := [pair for pair in keys if pair not in found]:
+            found |= zip(new, map(Stance._make, softmax(self._logits(new)).tolist()), strict=True)
+            with self._lock:
+                self._answers.update({keys[pair]: found[pair] for pair in new})
+        return [found[pair] for pair in pairs]
 
 
 def weights_for(language: str) -> Path:
@@ -43,9 +60,4 @@ def load_entailment(language: str, settings: Settings) -> Entailment:
 
 @cache
 def _loaded(weights: Path, base: str) -> Entailment:
-    import torch
-
-    from descgen.tuned import TunedModel
-
-    dtype = torch.bfloat16 if has_bfloat16_units() else torch.float32
-    return Entailment(TunedModel.load(weights, base).ready(dtype))
+    return Entailment(load_logits(weights, base))

@@ -2,15 +2,20 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
-import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache, StoppingCriteriaList
+import numpy as np
+from transformers import AutoTokenizer
 
 from descgen.errors import ModelError
+from descgen.hardware import gpu_has_room
+from descgen.int8.checkpoint import Checkpoint, json_in
+from descgen.int8.llama import Llama
 from descgen.models import folder_of, loading
 from descgen.write.brief import Brief
-from descgen.write.int8 import quantize
+from descgen.write.generation import Generator, shared_length
+from descgen.write.lookup import LookupGenerator
 from descgen.write.meter import Meter, Tokens, unmetered
 
 
@@ -22,61 +27,57 @@ class LocalWriter:
         with loading(model):
             folder = folder_of(model)
             self._tokenizer: Any = AutoTokenizer.from_pretrained(folder)
-            self._model: Any = AutoModelForCausalLM.from_pretrained(
-                folder, dtype=torch.bfloat16, use_safetensors=True
-            )
-        if not self._tokenizer.chat_template:
-            raise ModelError(f"{model} has no chat template; choose an instruction-tuned model")
-        quantize(self._model, folder)
+            if not self._tokenizer.chat_template:
+                raise ModelError(f"{model} has no chat template; choose an instruction-tuned model")
+            self._generator = _generator_for(folder)
 
     def write(self, brief: Brief) -> str:
         """A sentence that runs on is ended there, and the model takes up the shorter manner."""
-        prompt: list[int] = self._tokenizer.apply_chat_template(
-            [{"role": "user", "content": brief.prompt()}],
-            add_generation_prompt=True,
-            enable_thinking=False,
-            return_dict=True,
-        )["input_ids"]
-        sampling = (
-            {"do_sample": True, "temperature": 0.7, "top_p": 0.9} if brief.variation else {"do_sample": False}
-        )
+        prompt = self.tokens_of(brief.prompt())
         room = round(brief.max_words * brief.language.prompts.tokens_per_word)
 
         def run_on(reply: Sequence[int]) -> re.Match[str] | None:
             rule = brief.language.grammar.runs_on
             return rule.search(self._text(reply)) if brief.method == "default" else None
 
-        def stops(rows: torch.Tensor, *_: object) -> torch.Tensor:
-            return torch.tensor([bool(run_on(rows[0, len(prompt) :].tolist()))])
+        def stops(new: list[int]) -> bool:
+            return bool(run_on(reply + new))
 
         settle = self._meter(Tokens(len(prompt), room))
         reply: list[int] = []
-        cache = DynamicCache(config=self._model.config)
-        cache.activate_past_recording()  # or a model with a sliding window could not go back
-        with torch.random.fork_rng(devices=[]), torch.inference_mode():
-            torch.manual_seed(brief.variation)
-            while len(reply) < room:
-                so_far = torch.tensor([prompt + reply])
-                reply = self._model.generate(
-                    so_far,
-                    attention_mask=torch.ones_like(so_far),
-                    cache=cache,
-                    stopping_criteria=StoppingCriteriaList([stops]),
-                    max_new_tokens=room - len(reply),
-                    **sampling,
-                )[0, len(prompt) :].tolist()
-                if not (found := run_on(reply)):
-                    break
-                while len(kept := self._text(reply)) > found.start():
-                    reply.pop()
-                cache.crop(len(prompt) + len(reply) - cache.get_seq_length())
-                ending = f"{found.string[len(kept) : found.start()]}."
-                reply += self._tokenizer.encode(ending, add_special_tokens=False)
+        opening = prompt[: shared_length(prompt, self.tokens_of(brief.language.prompts.example))]
+        self._generator.start(opening, brief.variation)
+        while len(reply) < room:
+            reply += self._generator.more(prompt + reply, room - len(reply), stops)
+            if not (found := run_on(reply)):
+                break
+            while len(kept := self._text(reply)) > found.start():
+                reply.pop()
+            ending = f"{found.string[len(kept) : found.start()]}."
+            reply += self._tokenizer.encode(ending, add_special_tokens=False)
         settle(Tokens(len(prompt), len(reply)))
         return self._text(reply)
+
+    def tokens_of(self, prompt: str) -> list[int]:
+        chat = [{"role": "user", "content": prompt}]
+        tokens: list[int] = self._tokenizer.apply_chat_template(
+            chat, add_generation_prompt=True, enable_thinking=False, return_dict=True
+        )["input_ids"]
+        return tokens
 
     def _text(self, tokens: Sequence[int]) -> str:
         text: str = self._tokenizer.decode(
             tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False
         )
         return text
+
+
+def _generator_for(folder: Path) -> Generator:
+    on_gpu = gpu_has_room(sum(shard.stat().st_size for shard in folder.glob("model*.safetensors")))
+    config = json_in(folder, "config.json")
+    if on_gpu or not Llama.fits(config):
+        from descgen.write.in_torch import TorchGenerator
+
+        return TorchGenerator(folder, on_gpu)
+    ends = (config | json_in(folder, "generation_config.json"))["eos_token_id"]
+    return LookupGenerator(Llama(Checkpoint(folder)), np.ravel(ends).tolist())

@@ -72,7 +72,7 @@ class OpenAIWriter:
         self._settings, self._meter = settings, meter
         self._model = settings.llm_model
         # The older name first: servers that do not know it say so, while some ignore the newer one.
-        self._limit_names = ["max_tokens", "max_completion_tokens"]
+        self._limit_names = ("max_tokens", "max_completion_tokens")
         key = settings.llm_api_key.get_secret_value().strip() if settings.llm_api_key else "none"
         if not re.fullmatch(r"[!-~]+", key):
             raise InputError("DESCGEN_LLM_API_KEY is blank, or holds a character that no key has")
@@ -100,11 +100,12 @@ class OpenAIWriter:
         return retrying(self._ask, brief.prompt())
 
     def _ask(self, prompt: str) -> str:
+        first, second = self._limit_names
         try:
-            return self._post(prompt, self._limit_names[0])
+            return self._post(prompt, first)
         except _RequestRejectedError:
-            text = self._post(prompt, self._limit_names[1])
-            self._limit_names.reverse()
+            text = self._post(prompt, second)
+            self._limit_names = second, first
             return text
 
     def _post(self, prompt: str, limit_name: str) -> str:

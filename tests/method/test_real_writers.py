@@ -1,5 +1,6 @@
 """Small real models, in process and behind a real OpenAI-compatible server."""
 
+import json
 import re
 import socket
 import subprocess
@@ -9,14 +10,16 @@ from pathlib import Path
 
 import pytest
 import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoModelForCausalLM, AutoTokenizer, SmolLM3Config
 
 import descgen
+from descgen.int8.checkpoint import Checkpoint
+from descgen.int8.llama import Llama
 from descgen.languages import ENGLISH
 from descgen.models import folder_of
 from descgen.stages import brief_for, write_draft
 from descgen.style import Style
-from descgen.write import int8, load_writer
+from descgen.write import load_writer, lookup, torch_weights
 from descgen.write.brief import MAX_WORDS
 from descgen.write.local import LocalWriter
 from tests.conftest import EXAMPLE_PRODUCTS, EXAMPLE_REVIEWS, SMALL_WRITER
@@ -37,8 +40,10 @@ def test_the_local_writer_describes_a_product():
     assert_describes_the_kettle(local_model=SMALL_WRITER)
 
 
-def test_the_local_writer_ends_a_sentence_that_runs_on_and_writes_on():
+@pytest.mark.parametrize("has_graph", [True, False])
+def test_the_local_writer_ends_a_sentence_that_runs_on_and_writes_on(monkeypatch, has_graph):
     """This model seldom writes ", making", so the rule is moved to the first "and"."""
+    monkeypatch.setattr(Llama, "fits", lambda _: has_graph)
     writer, brief = LocalWriter(SMALL_WRITER), brief_for(checker_of(), Style(length="short"))
     grammar = replace(ENGLISH.grammar, runs_on=re.compile(r",? and\b"))
     whole, ended = map(writer.write, (brief, replace(brief, language=replace(ENGLISH, grammar=grammar))))
@@ -48,22 +53,67 @@ def test_the_local_writer_ends_a_sentence_that_runs_on_and_writes_on():
     assert not grammar.runs_on.search(ended)
 
 
+def divergence(actual, expected):
+    actual, expected = (torch.as_tensor(logits).float().log_softmax(-1) for logits in (actual, expected))
+    return torch.nn.functional.kl_div(actual, expected, log_target=True, reduction="batchmean")
+
+
+def tiny_smollm3(folder):
+    """The default writer is too large for a test. This one also has a layer without positions."""
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 128, "intermediate_size": 192, "num_hidden_layers": 4, "num_attention_heads": 4}
+    config = SmolLM3Config(**sizes, num_key_value_heads=2, initializer_range=0.12, tie_word_embeddings=False)
+    AutoModelForCausalLM.from_config(config).save_pretrained(folder)
+    saved = json.loads((folder / "config.json").read_text())
+    (folder / "config.json").write_text(
+        json.dumps(saved | {"rope_theta": saved.pop("rope_parameters")["rope_theta"]})
+    )
+    return folder
+
+
+@pytest.mark.parametrize("model", ["llama", "smollm3"])
+def test_the_eight_bit_graph_predicts_what_the_full_model_does(tmp_path, model):
+    folder = folder_of(SMALL_WRITER) if model == "llama" else tiny_smollm3(tmp_path)
+    tokens = AutoTokenizer.from_pretrained(folder_of(SMALL_WRITER))(EXAMPLE_REVIEWS.read_text()).input_ids[
+        :340
+    ]
+    with torch.inference_mode():
+        full = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
+        expected = full(torch.tensor([tokens])).logits[0]
+    weights = Checkpoint(folder)
+    assert Llama.fits(weights.config)
+    decoder = Llama(weights)
+    assert divergence(decoder.read(tokens[:10], 0, 10), expected[:10]) < 0.05
+    decoder.read(tokens[:5], 10, 1)  # a wrong guess, which is written over
+    assert divergence(decoder.read(tokens[10:-1], 10, 30), expected[-31:-1]) < 0.05
+    assert divergence(decoder.read(tokens[-1:], len(tokens) - 1, 1), expected[-1:]) < 0.05
+
+
+def test_a_text_depends_on_its_variation_but_not_on_guesses_or_earlier_texts(monkeypatch):
+    writer, brief = LocalWriter(SMALL_WRITER), brief_for(checker_of(), Style(length="short"))
+    briefs = [replace(brief, selection=brief.selection[:5], variation=number) for number in (0, 1)]
+    best, another = map(writer.write, briefs)
+    assert best != another
+    assert writer.write(briefs[1]) == another
+    monkeypatch.setattr(lookup, "_guess", lambda _: [])
+    assert writer.write(briefs[0]).split()[:12] == best.split()[:12]  # rounding may part them further on
+
+
 @pytest.mark.parametrize("bfloat16_units", [False, True])
 def test_eight_bit_weights_predict_what_the_full_model_does(monkeypatch, bfloat16_units):
-    monkeypatch.setattr(int8, "has_bfloat16_units", lambda: bfloat16_units)
+    monkeypatch.setattr(torch_weights, "has_bfloat16_units", lambda: bfloat16_units)
     folder = folder_of(SMALL_WRITER)
     tokens = AutoTokenizer.from_pretrained(folder)(
         EXAMPLE_REVIEWS.read_text()[:200], return_tensors="pt"
     ).input_ids
     full = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
     small = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.bfloat16)
-    int8.quantize(small, folder)
+    torch_weights.quantize(small, folder)
 
     assert not any(type(layer) is torch.nn.Linear for layer in small.modules())
     with torch.inference_mode():
         for prompt in (tokens, tokens[:, :8]):  # the path for prompts, and the one for single tokens
-            expected, actual = (model(prompt).logits[0].float().log_softmax(-1) for model in (full, small))
-            assert torch.nn.functional.kl_div(actual, expected, log_target=True, reduction="batchmean") < 0.05
+            assert divergence(small(prompt).logits[0], full(prompt).logits[0]) < 0.05
 
 
 def test_a_model_that_cannot_be_loaded_is_reported(tmp_path):

@@ -1,4 +1,4 @@
-"""The fast ways of reading give what the slow ones give."""
+"""The fast ways of reading and checking give what the slow ones give."""
 
 import os
 import subprocess
@@ -10,10 +10,12 @@ from sentence_transformers import SentenceTransformer
 
 import descgen
 from descgen import hardware
-from descgen.bert import Bert, graph
+from descgen.check import entail
 from descgen.classify import Classifier, load_classifier, weights_for
 from descgen.embed import Encoder, load_encoder
 from descgen.extract import ReviewText
+from descgen.int8 import products
+from descgen.int8.graph import Graph
 from descgen.languages import detect
 from descgen.models import folder_of
 from descgen.pipeline import assess
@@ -57,11 +59,32 @@ def test_a_reviews_pool_does_not_depend_on_its_batch(extractor, facts):
         assert (alone.vector == among_others.vector).all()
 
 
-def test_the_weights_for_a_processor_without_vnni_give_the_same_vectors(monkeypatch):
-    folder = folder_of(SETTINGS.encoder)
-    usual = Bert(folder, 128).means(KETTLE)
-    monkeypatch.setattr(graph, "signed_products_are_exact", lambda: False)
-    assert (Bert(folder, 128).means(KETTLE) == usual).all()
+def test_the_largest_products_do_not_overflow_on_this_processor():
+    op, ones = Graph(), np.ones((8, 256), np.float32)
+    session = op.session({"x": np.float32}, [products.times(op, products.rounded(op, "x"), ones)])
+    assert np.allclose(session.run(None, {"x": ones})[0], 256)
+
+
+@pytest.mark.parametrize("language", TEXTS)
+def test_eight_bit_stances_are_those_of_the_trained_model(language):
+    # The last premise is long enough for distances to share a bucket, and is cut short.
+    premises = [*TEXTS[language][:3], " ".join(KETTLE), " ".join(KETTLE * 9)]
+    pairs = [(premise, claim) for premise in premises for claim in (TEXTS[language][0], "It broke at once.")]
+    trained = TunedModel.load(entail.weights_for(language), SETTINGS.entailment_model_for(language))
+    exact = entail.Entailment(trained.logits).stances(pairs)
+    assert np.abs(np.subtract(exact, entail.load_entailment(language, SETTINGS).stances(pairs))).max() < 0.08
+
+
+def test_a_pair_is_read_once():
+    read = []
+    model = entail.Entailment(
+        lambda pairs: read.extend(pairs) or [[len(premise), 0, 0] for premise, _ in pairs]
+    )
+    first, second = ("a", "bc"), ("ab", "c")
+    [stance] = model.stances([first])
+    other, *again = model.stances([second, first, first])
+    assert again == [stance, stance] != [other, other]
+    assert read == [first, second]
 
 
 def test_a_model_that_pools_otherwise_runs_as_it_is(tmp_path):
@@ -124,10 +147,12 @@ def test_a_cpu_limit_reaches_torch():
     assert subprocess.check_output([sys.executable, "-c", code], env=limited, text=True) == "1\n"
 
 
-def test_reading_needs_torch_only_for_a_gpu():
+def test_reading_checking_and_the_other_roles_need_torch_only_for_a_gpu():
     code = (
-        "import sys, descgen.extract as e, descgen_workers.runtime.process;"
-        "e.Extractor(e.Settings()).extract([e.ReviewText('The lid is sturdy.')]);"
+        "import sys, descgen, descgen_workers.cli, descgen_workers.runtime.process, descgen_workers.web.app;"
+        "from descgen.check.entail import load_entailment;"
+        "list(descgen.sentences([descgen.Review(review_id='r', product_id='p', text='The lid is sturdy.')]));"
+        "load_entailment('en', descgen.Settings()).stances([('It is light.', 'It is heavy.')]);"
         "print('torch' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == f"{hardware.has_gpu()}\n"

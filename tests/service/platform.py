@@ -41,7 +41,7 @@ class Platform:
         self.service = Service(self.settings, clock=lambda: self.now)
         self.service.set_up()
         self.pool, self.imports, self.rebuilding = loops_for(self.service, "pool")
-        self.writer, self.edits = loops_for(self.service, "writer")
+        self.writer, *self.more_writers, self.edits = loops_for(self.service, "writer")
         [self.approval] = loops_for(self.service, "approval")
         self.others = []
         self.relay = Relay(self.service, self.service.kafka) if kafka else None

@@ -1,12 +1,16 @@
 """When a draft is written, and when it may become a suggestion."""
 
 import itertools
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 
 import pytest
 
 from descgen import Product, Review
 from descgen_workers.backfill import backfill
 from descgen_workers.roles import jobs
+from descgen_workers.runtime.pace import Pace
 from descgen_workers.runtime.writing import Writing
 from tests.endpoint import completion, failure
 from tests.servers import eventually
@@ -205,6 +209,62 @@ def test_a_slow_draft_keeps_its_lease(with_llm, endpoint, facts):
 
     endpoint.replies = [slow]
     assert platform.suggestion_for(facts[:20])
+
+
+def with_products_due(platform, facts, count):
+    for number in range(count):
+        platform.send_reviews(facts[:20], 100 * number, f"p{number}", product_title="Kettle")
+    platform.consume()
+    return platform
+
+
+def all_at_once(platform, endpoint, reply):
+    """Each loop takes a step, and no request is answered until all have come."""
+    loops = [platform.writer, *platform.more_writers]
+    together = threading.Barrier(len(loops), timeout=60)
+    endpoint.replies = [lambda _: (together.wait(), reply)[1]]
+    with ThreadPoolExecutor(len(loops)) as threads:
+        return list(threads.map(Writing.step, loops))
+
+
+def test_an_endpoint_that_has_answered_gets_several_requests_at_once(with_llm, endpoint, facts):
+    platform = with_products_due(with_llm(), facts, 5)
+    assert not any(loop.step() for loop in platform.more_writers)
+    assert platform.writer.step()
+    assert all_at_once(platform, endpoint, completion()) == [True] * 4
+    assert sorted(s["product_id"] for s in platform.suggestions()) == [f"p{number}" for number in range(5)]
+
+
+def test_requests_that_fail_together_are_one_outage_which_one_request_ends(with_llm, endpoint, facts):
+    platform = with_products_due(with_llm(), facts, 5)
+    platform.writer.step()
+    all_at_once(platform, endpoint, failure(503))
+    endpoint.replies = [completion()]
+    platform.advance(seconds=3)
+    assert not any(loop.step() for loop in platform.more_writers)
+    assert all(loop.step() for loop in (platform.writer, *platform.more_writers))
+    assert len(platform.suggestions()) == 5
+
+
+@pytest.mark.parametrize(("seconds", "at_once"), [(5, 12), (25, 2), (40, 1), (300, 1)])
+def test_a_slow_endpoint_gets_no_more_requests_than_it_could_answer_in_a_row(seconds, at_once):
+    pace = Pace(datetime.now(UTC), timeout_seconds=120)
+    pace.answered(1, seconds)
+    assert pace.at_once == at_once
+
+
+def test_a_draft_waits_for_its_products_recheck(with_llm, facts):
+    platform = with_llm(recheck_seconds=0)
+    platform.suggestion_for(facts[:20])
+    platform.send_reviews(facts[20:21], 20)
+    platform.send("suggestion.requested", product_id="p1", seller_id="s1", actor="user-7")
+    platform.consume()
+    with platform.service.transaction() as tx:
+        assert jobs.claim(tx, platform.service.models.extractor_id, ["recheck"])
+    assert not platform.writer.step()
+    platform.advance(seconds=31)  # its writer has died
+    platform.settle()
+    assert len(platform.suggestions()) == 2
 
 
 def test_an_llm_outage_is_waited_out_and_no_other_writer_steps_in(with_llm, endpoint, facts):

@@ -25,6 +25,8 @@ _LOADING = threading.Lock()
 class Models:
     def __init__(self, settings: Settings, meter: Meter) -> None:
         self._settings, self._meter = settings, meter
+        self.checking = threading.Lock()
+        """One check uses every core, so drafts and re-checks take turns."""
 
     @cached_property
     def extractor_id(self) -> str:

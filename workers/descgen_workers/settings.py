@@ -77,6 +77,7 @@ class ServiceSettings(Settings):
     rejected_hold_seconds: float = Field(default=7 * 24 * 3600, ge=0)
     recheck_seconds: float = Field(default=60, ge=0)
 
+    llm_concurrency: int = Field(default=4, gt=0, le=64)
     llm_input_price: float = Field(default=0, ge=0)
     llm_output_price: float = Field(default=0, ge=0)
     llm_daily_spend: float | None = Field(default=None, gt=0)

@@ -6,7 +6,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, exists, select
+from sqlalchemy.orm import aliased
 
 from descgen_workers.roles.suggestions import latest_suggestion, texts_to_recheck
 from descgen_workers.rules.timing import due_at, next_recheck, wanted_draft
@@ -95,7 +96,16 @@ def claim(
     """The oldest job of the next seller in turn, so that one's backfill does not hold up the others."""
     # The `|| ''` keeps SQLite off the index on extractors, through which it would read every product.
     ours = Product.extractor.concat("") == extractor
-    due = select(Job).join(Product).where(is_due(tx), ours, Job.kind.in_(kinds)).limit(1)
+    # A draft that a re-check overtakes would be paid for and thrown away.
+    recheck = aliased(Job)
+    is_rechecked = exists().where(
+        recheck.product == Job.product,
+        recheck.kind == "recheck",
+        recheck.lease.is_not(None),
+        recheck.due_at > tx.now,
+    )
+    is_free = (Job.kind != "draft") | ~is_rechecked
+    due = select(Job).join(Product).where(is_due(tx), ours, Job.kind.in_(kinds), is_free).limit(1)
     if not tx.session.scalar(due.with_only_columns(Job.product).order_by(Job.due_at)):
         return None  # without a walk past every seller's waiting jobs
     # Of two jobs that one event brought, the re-check goes first, so that the draft can tell what it found.

@@ -52,7 +52,7 @@ def read_case(tx: Transaction, claimed: jobs.Claimed) -> Case:
 
 def judge(service: Service, case: Case) -> Verdicts:
     checker_for = cache(lambda language: service.models.checker(case.data, case.pool, LANGUAGES[language]))
-    with service.metrics.recheck_seconds.time():
+    with service.models.checking, service.metrics.recheck_seconds.time():
         return {claim: _verdict(claim, checker_for(language)) for claim, language in case.languages.items()}
 
 

@@ -1,6 +1,7 @@
 """The writer role: read a claimed job's pool, write and check, and commit if all of it still holds."""
 
 import secrets
+import time
 from dataclasses import dataclass
 
 from sqlalchemy import func, select
@@ -12,7 +13,7 @@ from descgen.dropped import Dropped, Echoes
 from descgen.errors import BadDraftError
 from descgen.pool import PooledSentence
 from descgen.split import fingerprint, mark
-from descgen.stages import brief_for, language_of, write_draft
+from descgen.stages import brief_for, check_draft, language_of, write_sentences
 from descgen.style import Style
 from descgen_schemas import SuggestionCreated
 from descgen_schemas.suggestions import DraftCause
@@ -71,6 +72,7 @@ class Written:
     selection: list[Quote]
     language: str
     generative: bool
+    reply_seconds: float
 
 
 def read_assignment(tx: Transaction, claimed: jobs.Claimed) -> Assignment | None:
@@ -102,9 +104,13 @@ def write(service: Service, assignment: Assignment) -> Written | None:
         return None
     models.load_classifier(language)
     with service.metrics.draft_seconds.time():
-        draft = write_draft(brief, models.writer, checker, settings, echoes)
+        asked = time.monotonic()
+        sentences = write_sentences(brief, models.writer, checker)
+        reply_seconds = time.monotonic() - asked
+        with models.checking:
+            draft = check_draft(sentences, brief, checker, settings, echoes)
     selection = [Quote(candidate.review_id, candidate.text) for candidate in brief.selection]
-    return Written(draft, selection, language.code, models.writer.generative)
+    return Written(draft, selection, language.code, models.writer.generative, reply_seconds)
 
 
 def finish(

@@ -18,7 +18,7 @@ from descgen_workers.runtime.rebuilding import Rebuilding
 from descgen_workers.runtime.relay import Relay
 from descgen_workers.runtime.translating import Translating
 from descgen_workers.runtime.watch import Watch
-from descgen_workers.runtime.writing import Writing
+from descgen_workers.runtime.writing import Writing, writing_loops
 from descgen_workers.service import Service
 from descgen_workers.store.schema import require_current
 
@@ -45,7 +45,7 @@ def loops_for(service: Service, role: Role) -> list[Loop]:
             _ = service.models.writer
             service.models.start(checking=True)
             # A seller waits for the check of an edit, so it does not queue behind drafts.
-            return [Writing(service), Writing(service, "edits", ["edit"])]
+            return [*writing_loops(service), Writing(service, "edits", ["edit"])]
         case "approval":
             return [Consumer(service, role, approval.TOPICS, approval.prepare)]
         case "publisher":

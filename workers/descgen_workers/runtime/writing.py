@@ -1,7 +1,6 @@
 """The writer's loop: claim a job, keep its lease while the models work, and back off from failures."""
 
 from collections.abc import Collection
-from datetime import timedelta
 from functools import partial
 
 import structlog
@@ -13,13 +12,12 @@ from descgen_workers.errors import is_outage, summary
 from descgen_workers.roles import edits, jobs, recheck, writer
 from descgen_workers.rules.timing import backoff
 from descgen_workers.runtime.loop import Loop, StoppedError
+from descgen_workers.runtime.pace import HOUR, Pace
 from descgen_workers.service import Service
 from descgen_workers.store.extractors import extractor_in_use
 from descgen_workers.store.tables import JobKind, Product
 
-HOUR = 3600
 NO_ACCESS_SECONDS = 300
-_REMEMBERED_DRAFTS = 1000
 
 log = structlog.get_logger()
 
@@ -28,27 +26,33 @@ class Writing(Loop):
     idle_seconds = 0.5
 
     def __init__(
-        self, service: Service, name: str = "writer", kinds: Collection[JobKind] = ("draft", "recheck")
+        self,
+        service: Service,
+        name: str = "writer",
+        kinds: Collection[JobKind] = ("draft", "recheck"),
+        pace: Pace | None = None,
+        place: int = 0,
     ) -> None:
+        """Of the loops that share a `pace`, those at the first few places work."""
         super().__init__(service, name)
-        self._kinds = set(kinds)
-        self._last_seller = ""
-        self._outages = self._drafts = 0
-        self._unanswered: dict[int, int] = {}
-        """For a product whose draft got no answer, how many others had been written by then."""
-        self._rests_until = service.clock()
+        self._kinds, self._place = set(kinds), place
+        self._pace = pace or Pace(service.clock(), service.settings.llm_timeout_seconds)
         self._pools_extractor: str | None = None
 
     def step(self) -> bool:
-        with self.service.transaction() as tx:
+        pace = self._pace
+        if self._place >= pace.at_once:
+            return False
+        with pace.lock, self.service.transaction() as tx:
             # A check needs no LLM, so it goes on through an outage of that.
-            kinds = self._kinds if tx.now >= self._rests_until else self._kinds - {"draft"}
-            claimed = jobs.claim(tx, self.service.models.extractor_id, kinds, self._last_seller)
+            kinds = self._kinds if tx.now >= pace.rests_until else self._kinds - {"draft"}
+            claimed = jobs.claim(tx, self.service.models.extractor_id, kinds, pace.last_seller)
             if claimed is None:
-                if "draft" in kinds:
+                if "draft" in kinds and not self._place:
                     self._compare_extractors(extractor_in_use(tx.session, tx.now))
                 return False
             product = tx.session.get_one(Product, claimed.product)
+            seller_before, pace.last_seller = pace.last_seller, claimed.seller
         with structlog.contextvars.bound_contextvars(
             shop=product.shop or None, product_id=product.product_id, job=claimed.kind
         ):
@@ -61,8 +65,9 @@ class Writing(Loop):
                 if is_outage(error):
                     raise  # the lease runs out, and the job is due again
                 outcome = self._give_up(claimed, error)
-            if outcome != "limited":  # which was no turn
-                self._last_seller = claimed.seller
+            if outcome == "limited":  # which was no turn
+                with pace.lock:
+                    pace.last_seller = seller_before
             self.service.metrics.jobs.labels(outcome).inc()
         return True
 
@@ -73,9 +78,9 @@ class Writing(Loop):
         if assignment:
             work = partial(writer.write, service, assignment)
             written = self.attend(work, partial(jobs.renew, claimed=claimed))
-        if written:
-            self._outages, self._drafts = 0, self._drafts + 1
-            self._unanswered.pop(claimed.product, None)
+        if written and written.selection:  # or else the LLM was not asked
+            with self._pace.lock:
+                self._pace.answered(claimed.product, written.reply_seconds)
         if service.run(partial(writer.finish, claimed=claimed, assignment=assignment, written=written)):
             return "suggested"
         return "skipped" if not written else "discarded" if written.draft.text else "withheld"
@@ -102,44 +107,34 @@ class Writing(Loop):
         self._pools_extractor = of_pools
 
     def _give_up(self, claimed: jobs.Claimed, error: Exception) -> str:
-        rest, counts = 0.0, False
-        if isinstance(error, StoppedError):
-            outcome, wait = "handed_back", 0.0
-        elif isinstance(error, LimitReachedError):
-            outcome = "limited"
-            rest = wait = error.retry_after or 0
-        elif isinstance(error, WriterAccessError):
-            outcome = "unavailable"
-            rest = wait = NO_ACCESS_SECONDS
-        elif isinstance(error, WriterUnavailableError):
-            outcome = "unavailable"
-            rest, wait, counts = self._after_no_answer(claimed, error)
-        else:
-            outcome, wait, counts = "failed", backoff(claimed.failures + 1, first=5, longest=24 * HOUR), True
+        with self._pace.lock:
+            outcome, wait, counts = self._consequences(claimed, error)
         reason = None if outcome == "handed_back" else summary(error)
         with self.service.transaction() as tx:
             jobs.hand_back(tx, claimed, wait, reason, failed=counts)
-        if rest:  # every other draft would fail alike
-            self._rests_until = tx.now + timedelta(seconds=rest)
         log.warning("job_not_done", outcome=outcome, error=reason, retry_in_seconds=wait)
         return outcome
 
-    def _after_no_answer(
-        self, claimed: jobs.Claimed, error: WriterUnavailableError
-    ) -> tuple[float, float, bool]:
-        """The writer's rest, the job's wait, and whether it counts against the product.
+    def _consequences(self, claimed: jobs.Claimed, error: Exception) -> tuple[str, float, bool]:
+        """The outcome, the job's wait, and whether the failure counts against its product."""
+        now = self.service.clock()
+        if isinstance(error, StoppedError):
+            return "handed_back", 0, False
+        # After these two, every other draft would fail alike.
+        if isinstance(error, LimitReachedError):
+            self._pace.rest(now, wait := error.retry_after or 0)
+            return "limited", wait, False
+        if isinstance(error, WriterAccessError):
+            self._pace.rest(now, NO_ACCESS_SECONDS)
+            return "unavailable", NO_ACCESS_SECONDS, False
+        if isinstance(error, WriterUnavailableError):
+            return "unavailable", *self._pace.not_answered(now, claimed, error)
+        return "failed", backoff(claimed.failures + 1, first=5, longest=24 * HOUR), True
 
-        An endpoint may fail for one prompt alone. So a product that fails again after another has been
-        written is taken for the cause, and backs off by itself.
-        """
-        asked = min(error.retry_after or 0, HOUR)
-        before, self._unanswered[claimed.product] = self._unanswered.get(claimed.product), self._drafts
-        self._unanswered = {
-            key: at for key, at in self._unanswered.items() if self._drafts - at < _REMEMBERED_DRAFTS
-        }
-        is_cause = before is not None and before < self._drafts
-        if not asked and (is_cause or claimed.failures):
-            return 0, backoff(claimed.failures + 1, first=60, longest=HOUR), is_cause
-        self._outages += 1
-        rest = max(backoff(self._outages, 2, 300), asked)
-        return rest, rest, False
+
+def writing_loops(service: Service) -> list[Writing]:
+    """Several for an endpoint, so that one draft is checked while others are waited for."""
+    settings = service.settings
+    pace = Pace(service.clock(), settings.llm_timeout_seconds)
+    places = range(settings.llm_concurrency if settings.writer == "openai" else 1)
+    return [Writing(service, f"writer-{n + 1}" if n else "writer", pace=pace, place=n) for n in places]

@@ -1,4 +1,4 @@
-"""Eight-bit weights on the CPU, with kernels that ship in torch: no compiler and no conversion step."""
+"""Eight-bit weights for any model of transformers on the CPU, with kernels that ship in torch."""
 
 from pathlib import Path
 

@@ -1,0 +1,55 @@
+"""A pretrained model's folder."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import ml_dtypes  # noqa: F401 - which teaches numpy bfloat16
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+
+from descgen.int8.graph import Floats
+
+
+class Checkpoint:
+    """Reads a weight when it is asked for, so that the full-size model is never in memory."""
+
+    def __init__(self, folder: Path, changes: Mapping[str, Floats] | None = None) -> None:
+        """`changes` are added to the weights of the same names."""
+        self.config: dict[str, Any] = json_in(folder, "config.json")
+        self._changes = changes or {}
+        self._places: dict[str, tuple[Path, str]] = {}
+        try:
+            for shard in folder.glob("model*.safetensors"):
+                with safe_open(shard, framework="numpy") as file:
+                    self._places |= {_unprefixed(name): (shard, name) for name in file.keys()}  # noqa: SIM118
+        except SafetensorError as error:
+            raise ValueError(error) from error
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._places
+
+    def __getitem__(self, name: str) -> Floats:
+        weight = self.stored(name).astype(np.float32, copy=False)
+        return weight + self._changes[name] if name in self._changes else weight
+
+    def stored(self, name: str) -> NDArray[Any]:
+        """In the file's own precision, and unchanged."""
+        if name not in self:
+            raise ValueError(f"it has no weight called {name}")
+        shard, stored_name = self._places[name]
+        with safe_open(shard, framework="numpy", backend="pread") as file:
+            weight: NDArray[Any] = file.get_tensor(stored_name)
+        return weight
+
+
+def json_in(folder: Path, name: str) -> Any:
+    """Empty if there is no such file."""
+    return json.loads((folder / name).read_bytes()) if (folder / name).is_file() else {}
+
+
+def _unprefixed(name: str) -> str:
+    first, _, rest = name.partition(".")
+    return rest if first in {"bert", "deberta", "model"} else name

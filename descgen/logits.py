@@ -1,0 +1,45 @@
+"""A tuned model, run in the fastest way that this machine and its base allow."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from descgen.adapters import PROBE, Adapter, read_adapter
+from descgen.hardware import gpu_has_room
+from descgen.models import folder_of, loading
+
+Logits = Callable[[Sequence[str] | Sequence[tuple[str, str]]], ArrayLike]
+
+_LARGEST_BASE_BYTES = 2**30
+
+
+def load_logits(weights: Path, base: str) -> Logits:
+    from descgen.int8.encoder import is_supported
+
+    with loading(base):
+        folder, on_gpu = folder_of(base), gpu_has_room(_LARGEST_BASE_BYTES)
+        if is_supported(folder) and not on_gpu:
+            return _in_eight_bits(read_adapter(weights), base, folder)
+    from descgen.tuned import TunedModel
+
+    return TunedModel.load(weights, base).ready().to("cuda" if on_gpu else "cpu").logits
+
+
+def softmax(logits: ArrayLike) -> NDArray[np.float64]:
+    rows = np.asarray(logits, np.float64)
+    odds = np.exp(rows - rows.max(axis=1, keepdims=True))
+    chances: NDArray[np.float64] = odds / odds.sum(axis=1, keepdims=True)
+    return chances
+
+
+def _in_eight_bits(adapter: Adapter, base: str, folder: Path) -> Logits:
+    from descgen.int8.encoder import Int8Encoder
+
+    [probe] = Int8Encoder(folder, adapter.header["max_tokens"]).means([PROBE])
+    adapter.require_base(base, probe / np.linalg.norm(probe))
+    encoder = Int8Encoder(folder, adapter.header["max_tokens"], adapter.changes())
+    weight, bias = adapter.head["weight"], adapter.head["bias"]
+    # Not `@`, whose last digits depend on the batch, and whose threads spin while the encoder works.
+    return lambda texts: np.einsum("tf,of->to", encoder.means(texts), weight) + bias

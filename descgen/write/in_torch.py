@@ -1,0 +1,54 @@
+"""Generating with transformers: on a GPU, or for a model that has no eight-bit graph."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import AutoModelForCausalLM, DynamicCache, StoppingCriteriaList
+
+from descgen.hardware import limit_threads
+from descgen.write.generation import TEMPERATURE, TOP_K, TOP_P, shared_length
+from descgen.write.torch_weights import quantize
+
+
+class TorchGenerator:
+    def __init__(self, folder: Path, on_gpu: bool) -> None:
+        limit_threads()
+        self._model: Any = AutoModelForCausalLM.from_pretrained(
+            folder, dtype=torch.bfloat16, use_safetensors=True
+        )
+        if on_gpu:
+            self._model.to("cuda")
+        else:
+            quantize(self._model, folder)
+        self.start((), 0)
+
+    def start(self, opening: Sequence[int], variation: int) -> None:
+        self._variation, self._known = variation, list[int]()
+        self._cache = DynamicCache(config=self._model.config)
+        self._cache.activate_past_recording()  # or a model with a sliding window could not go back
+
+    def more(self, tokens: Sequence[int], most: int, stops: Callable[[list[int]], bool]) -> list[int]:
+        device = self._model.device
+
+        def has_stopped(rows: torch.Tensor, *_: object) -> torch.Tensor:
+            return torch.tensor([stops(rows[0, len(tokens) :].tolist())], device=device)
+
+        sampling = {"temperature": TEMPERATURE, "top_k": TOP_K, "top_p": TOP_P} if self._variation else {}
+        with torch.random.fork_rng([device] if device.type == "cuda" else []), torch.inference_mode():
+            torch.manual_seed(self._variation)
+            kept = shared_length(self._known, tokens[:-1])
+            if surplus := max(0, self._cache.get_seq_length() - kept):
+                self._cache.crop(-surplus)
+            so_far = torch.tensor([tokens], device=device)
+            self._known = self._model.generate(
+                so_far,
+                attention_mask=torch.ones_like(so_far),
+                cache=self._cache,
+                stopping_criteria=StoppingCriteriaList([has_stopped]),
+                max_new_tokens=most,
+                do_sample=bool(sampling),
+                **sampling,
+            )[0].tolist()
+        return list(self._known[len(tokens) :])
