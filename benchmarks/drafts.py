@@ -1,7 +1,7 @@
 """One `local` draft beside plain transformers and llama.cpp, and its check beside its writing.
 
-Each peer gets the same tokens of prompt, and writes as many as `local` did. `local` and llama.cpp first
-read another product's prompt, since both keep the opening that prompts share.
+Each peer gets the same tokens of prompt, and writes as many as `local` did; transformers writes only the
+first draft. `local` and llama.cpp first read another product's prompt, since both keep a shared opening.
 """
 
 import importlib
@@ -86,18 +86,14 @@ def run(inputs: Inputs) -> None:
         sizes = f"{len(draft.prompt)} and {draft.new_tokens} tokens"
         print(f"{sizes}: written in {draft.writing:.1f} s, checked in {draft.checking:.1f} s", flush=True)
     writing = sum(draft.writing for draft in drafts)
-    print(
-        f"checking takes {sum(d.checking for d in drafts) / writing:.2f} of the writing; the aim is at most 0.5"
-    )
+    print(f"checking: ratio {sum(d.checking for d in drafts) / writing:.2f}; the aim is at most 0.5")
     if inputs.gguf:
         peer = sum(_apart(llama_cpp, inputs.gguf, [warm_up._replace(new_tokens=1), *drafts])[1:])
         print(
             f"llama.cpp: {peer:.1f} s in all, ratio {peer / writing:.2f}; the aim is at least 1", flush=True
         )
     seconds = _apart(plain, drafts[0])
-    print(
-        f"transformers, the first: {seconds:.1f} s, ratio {seconds / drafts[0].writing:.2f}; the aim is at least 2"
-    )
+    print(f"plain: {seconds:.1f} s, ratio {seconds / drafts[0].writing:.2f}; the aim is at least 2")
 
 
 def _apart(work: Callable[..., _Result], *arguments: object) -> _Result:

@@ -1,4 +1,4 @@
-"""One `openai` writer's drafts a minute, with an endpoint that answers in 5 s and with one that does at once.
+"""One `openai` writer on the same products, with an endpoint that answers in 5 s and with one that does at once.
 
 The endpoint answers with some of the prompt's notes, and the check of them is the real one.
 """
@@ -25,7 +25,7 @@ from tests.endpoint import Endpoint, completion
 _PRODUCTS, _REVIEWS, _SENTENCES = 40, 40, 6
 
 
-def drafts_a_minute(reviews: Sequence[descgen.Review], delay: float) -> float:
+def seconds_for(reviews: Sequence[descgen.Review], delay: float) -> float:
     def answer(request: Any) -> Any:
         time.sleep(delay)
         notes = re.findall(r'^- (".*")$', request["messages"][0]["content"], re.MULTILINE)[-_SENTENCES:]
@@ -52,11 +52,11 @@ def drafts_a_minute(reviews: Sequence[descgen.Review], delay: float) -> float:
         service.stopping.set()
         for loop in loops:
             loop.join()
-        print(f"answering in {delay} s: {len(endpoint.requests)} drafts in {seconds:.1f} s", flush=True)
-        return 60 * len(endpoint.requests) / seconds
+        print(f"answering in {delay} s: {len(endpoint.requests)} requests in {seconds:.1f} s", flush=True)
+        return seconds
 
 
 def run(inputs: Inputs) -> None:
     reviews = inputs.of_products("clothing", inputs.size(_PRODUCTS), _REVIEWS)
-    at_once, slow = (drafts_a_minute(reviews, delay) for delay in (0, 5))
-    print(f"ratio {slow / at_once:.2f}; the aim is at least 0.8")
+    at_once, slow = (seconds_for(reviews, delay) for delay in (0, 5))
+    print(f"ratio {at_once / slow:.2f}; the aim is at least 0.8")

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from descgen.hardware import has_gpu, limit_threads
+from descgen.hardware import gpu_has_room, limit_threads
 from descgen.models import folder_of, loading
 
 Vectors = NDArray[np.float32]
@@ -21,7 +21,8 @@ class Encoder:
     def __init__(self, model: str) -> None:
         with loading(model):
             folder = folder_of(model)
-            self._run = (None if has_gpu() else _in_eight_bits(folder)) or _in_torch(folder)
+            on_gpu = gpu_has_room()
+            self._run = (None if on_gpu else _in_eight_bits(folder)) or _in_torch(folder, on_gpu)
 
     def encode(self, sentences: Sequence[str]) -> Vectors:
         """One row of length 1 for each sentence."""
@@ -50,11 +51,13 @@ def _in_eight_bits(folder: Path) -> _Run | None:
     return Int8Encoder(folder, max_tokens).means if is_mean and max_tokens and is_supported(folder) else None
 
 
-def _in_torch(folder: Path) -> _Run:
+def _in_torch(folder: Path, on_gpu: bool) -> _Run:
     from sentence_transformers import SentenceTransformer
 
     limit_threads()
-    model = SentenceTransformer(str(folder), model_kwargs={"use_safetensors": True})
+    model = SentenceTransformer(
+        str(folder), device="cuda" if on_gpu else "cpu", model_kwargs={"use_safetensors": True}
+    )
     tokenizer_lock = threading.Lock()
 
     def run(sentences: Sequence[str]) -> Vectors:

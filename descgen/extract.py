@@ -21,8 +21,8 @@ from descgen.split import fingerprint, split
 MAX_SENTENCE_WORDS = 60
 MAX_SENTENCE_CHARACTERS = 500
 MAX_POOLED_PER_REVIEW = 25
-# Raise it when a change to this module makes stored pools differ from new ones.
-_RULES_VERSION = 2
+# Raise it when a change to this module makes stored pools differ from new ones by more than rounding.
+_RULES_VERSION = 1
 # A candidate is held to more than the likelier side: losing one costs little, a complaint in the text much.
 _CLEAR_OF_COMPLAINT = 0.3
 _EVIDENCE_SCORE = 0.04

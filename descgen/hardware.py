@@ -7,6 +7,7 @@ from functools import cache
 
 # Left free on a GPU, for activations.
 _WORKING_BYTES = 2**30
+_ENCODER_BYTES = 2**30
 
 
 @cache
@@ -41,10 +42,13 @@ def has_gpu() -> bool:
     return torch.cuda.is_available()
 
 
-def gpu_has_room(size: int) -> bool:
+def gpu_has_room(size: int = _ENCODER_BYTES) -> bool:
     """For weights of so many bytes. A model that does not fit still runs on the CPU."""
     if not has_gpu():
         return False
     import torch
 
-    return torch.cuda.mem_get_info()[0] > size + _WORKING_BYTES
+    try:
+        return torch.cuda.mem_get_info()[0] > size + _WORKING_BYTES
+    except RuntimeError:  # another program has all of it
+        return False

@@ -12,14 +12,12 @@ from descgen.models import folder_of, loading
 
 Logits = Callable[[Sequence[str] | Sequence[tuple[str, str]]], ArrayLike]
 
-_LARGEST_BASE_BYTES = 2**30
-
 
 def load_logits(weights: Path, base: str) -> Logits:
     from descgen.int8.encoder import is_supported
 
     with loading(base):
-        folder, on_gpu = folder_of(base), gpu_has_room(_LARGEST_BASE_BYTES)
+        folder, on_gpu = folder_of(base), gpu_has_room()
         if is_supported(folder) and not on_gpu:
             return _in_eight_bits(read_adapter(weights), base, folder)
     from descgen.tuned import TunedModel

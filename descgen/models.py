@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from descgen.errors import ModelError
+from descgen.errors import DescgenError, ModelError
 
 WEIGHTS = Path(__file__).parent / "weights"
 
@@ -42,7 +42,9 @@ def folder_of(model: str) -> Path:
 def loading(model: str) -> Iterator[None]:
     try:
         yield
-    except (OSError, ValueError) as error:
+    except DescgenError:
+        raise
+    except Exception as error:  # the tokenizers and ONNX Runtime raise nothing narrower
         cause = str(error).strip().partition("\n")[0]
         raise ModelError(f"cannot load {model}, as a folder or from Hugging Face: {cause}") from error
 

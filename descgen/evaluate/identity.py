@@ -9,6 +9,7 @@ from pathlib import Path
 
 from descgen.classify import weights_for
 from descgen.evaluate.cache import digest
+from descgen.hardware import has_gpu
 from descgen.languages import LANGUAGES
 from descgen.models import WEIGHTS, folder_of, has_bfloat16_units
 from descgen.settings import Settings
@@ -45,6 +46,7 @@ def method_id(settings: Settings, models: Iterable[str]) -> str:
         settings.model_dump(mode="json", exclude=_WRITER_SETTINGS),
         [version(library) for library in _LIBRARIES],
         has_bfloat16_units(),
+        has_gpu(),
     )
 
 
@@ -53,7 +55,8 @@ def writer_id(settings: Settings) -> str:
     folder = PACKAGE / "write"
     match settings.writer:
         case "local":
-            return digest(model_id(settings.local_model), code_id([folder / "local.py", folder / "int8.py"]))
+            code = [*folder.glob("*.py"), *(PACKAGE / "int8").glob("*.py")]
+            return digest(model_id(settings.local_model), code_id(code), has_gpu())
         case "openai":
             endpoint = str(settings.llm_base_url), settings.llm_model, settings.llm_max_tokens
             return digest(endpoint, code_id([folder / "openai.py"]))

@@ -8,7 +8,7 @@ from typing import Any
 import ml_dtypes  # noqa: F401 - which teaches numpy bfloat16
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import SafetensorError, safe_open
+from safetensors import safe_open
 
 from descgen.int8.graph import Floats
 
@@ -21,12 +21,9 @@ class Checkpoint:
         self.config: dict[str, Any] = json_in(folder, "config.json")
         self._changes = changes or {}
         self._places: dict[str, tuple[Path, str]] = {}
-        try:
-            for shard in folder.glob("model*.safetensors"):
-                with safe_open(shard, framework="numpy") as file:
-                    self._places |= {_unprefixed(name): (shard, name) for name in file.keys()}  # noqa: SIM118
-        except SafetensorError as error:
-            raise ValueError(error) from error
+        for shard in folder.glob("model*.safetensors"):
+            with safe_open(shard, framework="numpy") as file:
+                self._places |= {_unprefixed(name): (shard, name) for name in file.keys()}  # noqa: SIM118
 
     def __contains__(self, name: str) -> bool:
         return name in self._places
@@ -38,7 +35,7 @@ class Checkpoint:
     def stored(self, name: str) -> NDArray[Any]:
         """In the file's own precision, and unchanged."""
         if name not in self:
-            raise ValueError(f"it has no weight called {name}")
+            raise ValueError(f"no model*.safetensors file holds {name}")
         shard, stored_name = self._places[name]
         with safe_open(shard, framework="numpy", backend="pread") as file:
             weight: NDArray[Any] = file.get_tensor(stored_name)

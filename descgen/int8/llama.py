@@ -33,11 +33,11 @@ class Llama:
     @staticmethod
     def fits(config: Mapping[str, Any]) -> bool:
         is_plain = (
-            not any(map(config.get, _OTHER_KINDS)) and {"rope_theta", "num_key_value_heads"} <= config.keys()
+            not any(map(config.get, _OTHER_KINDS)) and _rope(config).get("rope_type", "default") == "default"
         )
-        return (
-            is_plain and config.get("model_type") in {"llama", "smollm3"} and config["hidden_act"] == "silu"
-        )
+        is_whole = "rope_theta" in _rope(config) and {"num_key_value_heads", "rms_norm_eps"} <= config.keys()
+        is_llama = config.get("model_type") in {"llama", "smollm3"} and config.get("hidden_act") == "silu"
+        return is_llama and is_plain and is_whole
 
     def read(self, tokens: Sequence[int], start: int, wanted: int) -> Floats:
         """The logits after the last `wanted` of these tokens, which follow the first `start` read."""
@@ -74,11 +74,16 @@ class Llama:
     def _make_room(self, length: int) -> None:
         if (lacking := length - self._memory.shape[3]) > 0:
             self._memory = np.pad(self._memory, [(0, 0)] * 3 + [(0, lacking + _ROOM_STEP), (0, 0)])
-            speeds = float(self._config["rope_theta"]) ** -(
+            speeds = float(_rope(self._config)["rope_theta"]) ** -(
                 np.arange(0, self._head_size, 2) / self._head_size
             )
             angles = np.outer(np.arange(self._memory.shape[3]), speeds)
             self._cos, self._sin = np.cos(angles).astype(np.float32), np.sin(angles).astype(np.float32)
+
+
+def _rope(config: Mapping[str, Any]) -> Mapping[str, Any]:
+    """transformers 5 saves these settings apart."""
+    return config.get("rope_parameters") or config
 
 
 def _layers(op: Graph, weights: Checkpoint) -> tuple[str, list[str]]:

@@ -19,8 +19,8 @@ _KNOWN = "ar cs da de el en es fi fr he hi id it ja ko nl pl pt ro ru sv th tr v
 # A few words fit many languages, so the expected one stands unless another is this many times likelier.
 _OVERRULING_ODDS = 4
 # A text with this share of one language's telltale words needs no detector, which is a hundred times slower.
-_TELLING_SHARE = 0.25
-_FOREIGN_LETTER = re.compile(r"[^\W\d_a-zà-ü]")
+_TELLING_SHARE, _TELLING_WORDS = 0.25, 3
+_FOREIGN_LETTER = re.compile(r"[^\W\d_a-záàâãçéêíóôõú]")
 _WORD = re.compile(r"[^\W\d]+(?:'\w+)?")
 
 
@@ -49,7 +49,7 @@ def _told_by_its_words(text: str, expected: str | None) -> str | None:
     least = _TELLING_SHARE * len(words)
     for language in LANGUAGES.values():
         found = [word for word in words if word in language.reading.telltales]
-        if len(found) >= least and len(set(found)) >= 2 and expected in {None, language.code}:
+        if len(found) >= least and len(set(found)) >= _TELLING_WORDS and expected in {None, language.code}:
             return language.code
     return None
 

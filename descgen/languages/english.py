@@ -49,12 +49,12 @@ ENGLISH = Language(
     reading=Reading(
         telltales=word_set(
             "the and this that it its it's with without my you your they them their these those there she "
-            "our but not very have has had are were been be would could should can can't does doesn't did "
-            "didn't don't won't isn't i'm i've is to for from about after before because when "
+            "our but not very has are were been be would could should can can't does doesn't did "
+            "didn't don't won't isn't i'm i've to from about after before because when "
             "which what how than then if or out up off too just only much more all any other some one two "
             "well really still again ever never now great good nice love loves loved like easy works work "
             "worked use used using bought buy get got recommend highly price quality little better "
-            "best happy time money exactly perfectly "
+            "happy time money exactly perfectly "
         ),
         abbreviation=any_of(r"\b(approx|incl|esp|vs|e\.g|i\.e|mr|mrs|dr)\.$"),
         contrast=any_of(

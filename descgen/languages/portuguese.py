@@ -43,9 +43,9 @@ PORTUGUESE = Language(
     tags=word_set("pt por portuguese português portugues"),
     reading=Reading(
         telltales=word_set(
-            "não nao muito muita é um uma com em ao meu minha eu ele ela foi são tem já até também pois "
-            "mais bem bom boa ótimo ótima otimo otima produto qualidade preço gostei adorei amei chegou "
-            "comprei ficou fica veio estou isso esse essa pelo pela depois ainda melhor perfeito lindo "
+            "não nao muito muita é uma com em ao minha ele ela foi são tem já até também pois "
+            "bem bom boa ótimo ótima otimo otima produto qualidade preço gostei adorei amei chegou "
+            "comprei ficou fica veio estou isso essa pela depois ainda melhor perfeito "
             "recomendo tudo sem só você achei deixa cheiro cabelo "
         ),
         abbreviation=any_of(

@@ -37,7 +37,7 @@ class TorchGenerator:
 
         sampling = {"temperature": TEMPERATURE, "top_k": TOP_K, "top_p": TOP_P} if self._variation else {}
         with torch.random.fork_rng([device] if device.type == "cuda" else []), torch.inference_mode():
-            torch.manual_seed(self._variation)
+            torch.manual_seed(hash((self._variation, len(tokens))))
             kept = shared_length(self._known, tokens[:-1])
             if surplus := max(0, self._cache.get_seq_length() - kept):
                 self._cache.crop(-surplus)

@@ -75,9 +75,10 @@ class LocalWriter:
 def _generator_for(folder: Path) -> Generator:
     on_gpu = gpu_has_room(sum(shard.stat().st_size for shard in folder.glob("model*.safetensors")))
     config = json_in(folder, "config.json")
-    if on_gpu or not Llama.fits(config):
+    asked = config | json_in(folder, "generation_config.json")
+    is_plain = asked.get("eos_token_id") is not None and asked.get("repetition_penalty") in {None, 1}
+    if on_gpu or not (is_plain and Llama.fits(config)):
         from descgen.write.in_torch import TorchGenerator
 
         return TorchGenerator(folder, on_gpu)
-    ends = (config | json_in(folder, "generation_config.json"))["eos_token_id"]
-    return LookupGenerator(Llama(Checkpoint(folder)), np.ravel(ends).tolist())
+    return LookupGenerator(Llama(Checkpoint(folder)), np.ravel(asked["eos_token_id"]).tolist())

@@ -55,7 +55,7 @@ roles:
   writer:
     replicas: 1
     metricsPort: 8002
-    shutdownSeconds: 150 # one request to a slow LLM, and its check
+    shutdownSeconds: 150 # one request to a slow LLM, or several to a quicker one, and their checks
     resources: {} # over those of `writerResources`
     autoscaling: {enabled: true, minReplicas: 1, maxReplicas: 4, backlog: 10, cpuPercent: 70}
   approval:

@@ -8,7 +8,7 @@ from descgen_workers.runtime.process import loops_for
 from tests.connectors.shops import Receiver, Shopify, WooCommerce
 from tests.processes.conftest import cluster, shell  # noqa: F401
 from tests.servers import eventually
-from tests.service.conftest import _remembered_stances, make_platform, scripted  # noqa: F401
+from tests.service.conftest import make_platform, scripted  # noqa: F401
 from tests.service.shoes import FITS, GRIPS, PRAISE
 from tests.web.conftest import make_site  # noqa: F401
 

@@ -1,7 +1,6 @@
 """Imported once by the fork server, so that a role restarts in a moment, with its models loaded.
 
-Each review is classified once, beforehand, by the real models. Their arithmetic differs in its last digits
-from one batch to another, and two runs' pools could otherwise differ for that alone.
+Each review is classified once, beforehand, by the real models.
 """
 
 import os
@@ -11,7 +10,6 @@ import sys
 import threading
 from pathlib import Path
 
-import torch
 from sqlalchemy import Engine, event
 
 import descgen.write.openai  # noqa: F401
@@ -27,7 +25,7 @@ from descgen_workers.runtime.consumer import Consumer
 
 # A fork keeps no pool of threads.
 os.environ["TOKENIZERS_PARALLELISM"] = "false"
-torch.set_num_threads(1)
+os.environ["OMP_NUM_THREADS"] = "1"
 load_classifier("en", Settings())
 load_encoder(Settings().encoder)
 load_entailment("en", Settings())
@@ -53,7 +51,7 @@ def _light(thread, steps, signal_name, only=None):
     left = [steps]
 
     def step(point):
-        if threading.current_thread().name == thread and only in {None, point}:
+        if threading.current_thread().name.partition("-")[0] == thread and only in {None, point}:
             left[0] -= 1
             if left[0] == 0:
                 os.kill(os.getpid(), signal.Signals[signal_name])

@@ -1,6 +1,5 @@
 """Small real models, in process and behind a real OpenAI-compatible server."""
 
-import json
 import re
 import socket
 import subprocess
@@ -64,10 +63,6 @@ def tiny_smollm3(folder):
     sizes = {"hidden_size": 128, "intermediate_size": 192, "num_hidden_layers": 4, "num_attention_heads": 4}
     config = SmolLM3Config(**sizes, num_key_value_heads=2, initializer_range=0.12, tie_word_embeddings=False)
     AutoModelForCausalLM.from_config(config).save_pretrained(folder)
-    saved = json.loads((folder / "config.json").read_text())
-    (folder / "config.json").write_text(
-        json.dumps(saved | {"rope_theta": saved.pop("rope_parameters")["rope_theta"]})
-    )
     return folder
 
 
@@ -114,6 +109,17 @@ def test_eight_bit_weights_predict_what_the_full_model_does(monkeypatch, bfloat1
     with torch.inference_mode():
         for prompt in (tokens, tokens[:, :8]):  # the path for prompts, and the one for single tokens
             assert divergence(small(prompt).logits[0], full(prompt).logits[0]) < 0.05
+
+
+@pytest.mark.parametrize("damaged", ["tokenizer.json", "model.safetensors"])
+def test_a_model_that_is_cut_short_is_reported(tmp_path, damaged):
+    for entry in folder_of(descgen.Settings().encoder).iterdir():
+        if entry.name == damaged:
+            (tmp_path / entry.name).write_bytes(entry.read_bytes()[:50_000])
+        else:
+            (tmp_path / entry.name).symlink_to(entry)
+    with pytest.raises(descgen.ModelError, match=str(tmp_path)):
+        assert_describes_the_kettle(encoder=str(tmp_path))
 
 
 def test_a_model_that_cannot_be_loaded_is_reported(tmp_path):

@@ -51,6 +51,7 @@ def test_eight_bit_verdicts_are_those_of_the_trained_model(language):
     assert np.abs(np.subtract(exact, fast)).max() < 0.08
 
 
+@pytest.mark.skipif(hardware.has_gpu(), reason="a GPU pads its batches")
 def test_a_reviews_pool_does_not_depend_on_its_batch(extractor, facts):
     reviews = [ReviewText(text) for text in facts[:40]]
     for review, together in zip(reviews, extractor.extract(reviews), strict=True):
@@ -107,6 +108,9 @@ def test_a_model_that_pools_otherwise_runs_as_it_is(tmp_path):
         ("O produto é muito bom e chegou bem.", "pt"),
         ("Het product is goed en was snel in huis.", "nl"),
         ("God til at bruge i køkkenet, og billig for størrelsen.", "da"),
+        ("Bon produit mais j'ai eu un souci avec la livraison.", "fr"),
+        ("Me dejó el pelo muy lindo y suave.", "es"),
+        ("Het is beter dan ik had verwacht.", "nl"),
         ("Muy lindo, el producto es bueno y lo recomiendo.", "es"),
         (
             "ハンドルは丈夫で、とても使いやすくて、毎日のように使っています。買ってよかったです very good",

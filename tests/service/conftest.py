@@ -3,25 +3,8 @@ from contextlib import ExitStack, closing
 import psycopg
 import pytest
 
-from descgen.check.entail import Entailment
 from tests.endpoint import completion
 from tests.service.platform import Platform
-
-
-@pytest.fixture(scope="package", autouse=True)
-def _remembered_stances():
-    """The real model answers each question once: most tests ask the same ones, at a second a claim."""
-    by_model, ask = {}, Entailment.stances
-
-    def stances(model, pairs):
-        answers = by_model.setdefault(model, {})
-        new = [pair for pair in dict.fromkeys(pairs) if pair not in answers]
-        answers.update(zip(new, ask(model, new), strict=True))
-        return [answers[pair] for pair in pairs]
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Entailment, "stances", stances)
-        yield
 
 
 def _drop(url):

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 import pytest
 
 from descgen import Product, Review
+from descgen.errors import WriterUnavailableError
 from descgen_workers.backfill import backfill
 from descgen_workers.roles import jobs
 from descgen_workers.runtime.pace import Pace
@@ -242,14 +243,29 @@ def test_requests_that_fail_together_are_one_outage_which_one_request_ends(with_
     endpoint.replies = [completion()]
     platform.advance(seconds=3)
     assert not any(loop.step() for loop in platform.more_writers)
-    assert all(loop.step() for loop in (platform.writer, *platform.more_writers))
+    platform.settle()
     assert len(platform.suggestions()) == 5
+
+
+def test_after_a_refusal_requests_grow_slowly_and_no_product_is_blamed_for_the_crowd():
+    pace, busy = Pace(now := datetime.now(UTC), timeout_seconds=120), WriterUnavailableError("429")
+    for _ in range(2):
+        slow, refused = pace.begin(), pace.begin()
+        assert pace.not_answered(refused, now, jobs.Claimed(2, "draft", "", "", 0, ""), busy) == (2, False)
+        pace.answered(slow, 1, seconds=1)
+        pace.end(), pace.end()
+        allowed = []
+        for product in range(10, 20):
+            allowed.append(pace.at_once)
+            pace.answered(pace.begin(), product, seconds=1)
+            pace.end()
+        assert [*allowed, pace.at_once] == [1] * 10 + [2]
 
 
 @pytest.mark.parametrize(("seconds", "at_once"), [(5, 12), (25, 2), (40, 1), (300, 1)])
 def test_a_slow_endpoint_gets_no_more_requests_than_it_could_answer_in_a_row(seconds, at_once):
     pace = Pace(datetime.now(UTC), timeout_seconds=120)
-    pace.answered(1, seconds)
+    pace.answered(pace.begin(), 1, seconds)
     assert pace.at_once == at_once
 
 

@@ -3,7 +3,7 @@ from contextlib import ExitStack
 import pytest
 
 from tests.processes.conftest import cluster, shell  # noqa: F401
-from tests.service.conftest import _remembered_stances, make_platform, scripted  # noqa: F401
+from tests.service.conftest import make_platform, scripted  # noqa: F401
 from tests.web.site import PLATFORM_KEY, SECRET, Site
 
 

@@ -58,7 +58,7 @@
 {{- $_ := set $plain "HF_HOME" "/models" }}
 {{- $_ := set $plain "HF_HUB_OFFLINE" $values.modelCache.offline }}
 {{- if not (hasKey $values.settings "OMP_NUM_THREADS") }}
-# Or torch would start a thread for each core of the node.
+# Or the models would start a thread for each core of the node.
 - {name: OMP_NUM_THREADS, valueFrom: {resourceFieldRef: {resource: requests.cpu, divisor: "1"}}}
 {{- end }}
 {{- end }}

@@ -103,12 +103,13 @@ def write(service: Service, assignment: Assignment) -> Written | None:
     ):
         return None
     models.load_classifier(language)
-    with service.metrics.draft_seconds.time():
-        asked = time.monotonic()
-        sentences = write_sentences(brief, models.writer, checker)
-        reply_seconds = time.monotonic() - asked
-        with models.checking:
-            draft = check_draft(sentences, brief, checker, settings, echoes)
+    asked = time.monotonic()
+    sentences = write_sentences(brief, models.writer, checker)
+    reply_seconds = time.monotonic() - asked
+    with models.checking:
+        its_turn = time.monotonic()
+        draft = check_draft(sentences, brief, checker, settings, echoes)
+        service.metrics.draft_seconds.observe(reply_seconds + time.monotonic() - its_turn)
     selection = [Quote(candidate.review_id, candidate.text) for candidate in brief.selection]
     return Written(draft, selection, language.code, models.writer.generative, reply_seconds)
 

@@ -1,6 +1,6 @@
 """The writer's loop: claim a job, keep its lease while the models work, and back off from failures."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import partial
 
 import structlog
@@ -12,7 +12,7 @@ from descgen_workers.errors import is_outage, summary
 from descgen_workers.roles import edits, jobs, recheck, writer
 from descgen_workers.rules.timing import backoff
 from descgen_workers.runtime.loop import Loop, StoppedError
-from descgen_workers.runtime.pace import HOUR, Pace
+from descgen_workers.runtime.pace import HOUR, Attempt, Pace
 from descgen_workers.service import Service
 from descgen_workers.store.extractors import extractor_in_use
 from descgen_workers.store.tables import JobKind, Product
@@ -56,22 +56,34 @@ class Writing(Loop):
         with structlog.contextvars.bound_contextvars(
             shop=product.shop or None, product_id=product.product_id, job=claimed.kind
         ):
-            try:
-                outcome = {"draft": self._draft, "recheck": self._recheck, "edit": self._check_edits}[
-                    claimed.kind
-                ](claimed)
-                log.info("job_done", outcome=outcome)
-            except Exception as error:
-                if is_outage(error):
-                    raise  # the lease runs out, and the job is due again
-                outcome = self._give_up(claimed, error)
+            outcome = self._attempt(claimed)
             if outcome == "limited":  # which was no turn
                 with pace.lock:
                     pace.last_seller = seller_before
             self.service.metrics.jobs.labels(outcome).inc()
         return True
 
-    def _draft(self, claimed: jobs.Claimed) -> str:
+    def _attempt(self, claimed: jobs.Claimed) -> str:
+        with self._pace.lock:
+            attempt = self._pace.begin()
+        work: dict[JobKind, Callable[[jobs.Claimed], str]] = {
+            "draft": partial(self._draft, attempt),
+            "recheck": self._recheck,
+            "edit": self._check_edits,
+        }
+        try:
+            outcome = work[claimed.kind](claimed)
+        except Exception as error:
+            if is_outage(error):
+                raise  # the lease runs out, and the job is due again
+            return self._give_up(attempt, claimed, error)
+        finally:
+            with self._pace.lock:
+                self._pace.end()
+        log.info("job_done", outcome=outcome)
+        return outcome
+
+    def _draft(self, attempt: Attempt, claimed: jobs.Claimed) -> str:
         service, written = self.service, None
         with service.reading() as tx:
             assignment = writer.read_assignment(tx, claimed)
@@ -80,7 +92,7 @@ class Writing(Loop):
             written = self.attend(work, partial(jobs.renew, claimed=claimed))
         if written and written.selection:  # or else the LLM was not asked
             with self._pace.lock:
-                self._pace.answered(claimed.product, written.reply_seconds)
+                self._pace.answered(attempt, claimed.product, written.reply_seconds)
         if service.run(partial(writer.finish, claimed=claimed, assignment=assignment, written=written)):
             return "suggested"
         return "skipped" if not written else "discarded" if written.draft.text else "withheld"
@@ -106,16 +118,18 @@ class Writing(Loop):
             log.warning("pools_of_another_extractor", pools=of_pools, own=own)
         self._pools_extractor = of_pools
 
-    def _give_up(self, claimed: jobs.Claimed, error: Exception) -> str:
+    def _give_up(self, attempt: Attempt, claimed: jobs.Claimed, error: Exception) -> str:
         with self._pace.lock:
-            outcome, wait, counts = self._consequences(claimed, error)
+            outcome, wait, counts = self._consequences(attempt, claimed, error)
         reason = None if outcome == "handed_back" else summary(error)
         with self.service.transaction() as tx:
             jobs.hand_back(tx, claimed, wait, reason, failed=counts)
         log.warning("job_not_done", outcome=outcome, error=reason, retry_in_seconds=wait)
         return outcome
 
-    def _consequences(self, claimed: jobs.Claimed, error: Exception) -> tuple[str, float, bool]:
+    def _consequences(
+        self, attempt: Attempt, claimed: jobs.Claimed, error: Exception
+    ) -> tuple[str, float, bool]:
         """The outcome, the job's wait, and whether the failure counts against its product."""
         now = self.service.clock()
         if isinstance(error, StoppedError):
@@ -128,7 +142,7 @@ class Writing(Loop):
             self._pace.rest(now, NO_ACCESS_SECONDS)
             return "unavailable", NO_ACCESS_SECONDS, False
         if isinstance(error, WriterUnavailableError):
-            return "unavailable", *self._pace.not_answered(now, claimed, error)
+            return "unavailable", *self._pace.not_answered(attempt, now, claimed, error)
         return "failed", backoff(claimed.failures + 1, first=5, longest=24 * HOUR), True
 
 
