@@ -1,4 +1,4 @@
-"""One `openai` writer on the same products, with an endpoint that answers in 5 s and with one that does at once.
+"""One `openai` writer on the same products, with an endpoint that answers in 5 s, and at once.
 
 The endpoint answers with some of the prompt's notes, and the check of them is the real one.
 """
