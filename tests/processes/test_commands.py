@@ -50,11 +50,12 @@ def test_train_writes_a_classifier_and_says_how_it_compares(shell, facts):
 
 
 def test_sentences_as_csv_stay_text_in_a_spreadsheet_and_a_bad_row_is_named(shell):
-    (shell.folder / "r.csv").write_text("product_id,text\n@p,=1+1 is on the lid\n,No product\n")
+    (shell.folder / "r.csv").write_text("product_id,text\n@p,=1+1 is on the lid\np,Too,many cells\n,No product\n")
     done = shell.run("sentences", "r.csv", "--format", "csv", status=1)
     [row] = csv.DictReader(io.StringIO(done.stdout))
     assert (row["product_id"], row["text"]) == ("'@p", "'=1+1 is on the lid")
-    assert "r.csv, line 3: product_id" in done.stderr
+    assert "r.csv, line 3: 3 cells" in done.stderr
+    assert "1 of no product" in done.stderr
 
 
 @pytest.mark.parametrize(
