@@ -197,6 +197,7 @@ class Extractor:
         candidates = _distinct(sorted(offered, key=lambda kept: -kept.verdict.score))
         if self._published:
             return candidates
+        sentences = [s for s in sentences if any(map(str.isalpha, s.text))]  # "5/5" speaks of nothing
         complaints = [_Kept(s.text, s.language, "complaint", s.verdict) for s in sentences if s.complains]
         asides = [
             _Kept(s.text, s.language, "aside", s.verdict)

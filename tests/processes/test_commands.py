@@ -50,7 +50,9 @@ def test_train_writes_a_classifier_and_says_how_it_compares(shell, facts):
 
 
 def test_sentences_as_csv_stay_text_in_a_spreadsheet_and_a_bad_row_is_named(shell):
-    (shell.folder / "r.csv").write_text("product_id,text\n@p,=1+1 is on the lid\np,Too,many cells\n,No product\n")
+    (shell.folder / "r.csv").write_text(
+        "product_id,text\n@p,=1+1 is on the lid\np,Too,many cells\n,No product\n"
+    )
     done = shell.run("sentences", "r.csv", "--format", "csv", status=1)
     [row] = csv.DictReader(io.StringIO(done.stdout))
     assert (row["product_id"], row["text"]) == ("'@p", "'=1+1 is on the lid")
