@@ -47,7 +47,7 @@ class Classifier:
         self._logits = logits
 
     def classify(self, sentences: Sequence[str]) -> list[Verdict]:
-        labels, polarities = np.hsplit(np.asarray(self._logits(sentences), np.float64), [len(LABELS)])
+        labels, polarities = np.hsplit(np.asarray(self._logits(sentences)), [len(LABELS)])
         verdicts = []
         for row, polarity in zip(softmax(labels).tolist(), softmax(polarities).tolist(), strict=True):
             chances = dict(zip(LABELS, row, strict=True))

@@ -16,7 +16,7 @@ from descgen.methods import PUBLISHED_ENCODER, MethodName
 from descgen.models import WEIGHTS
 from descgen.pool import Kind, PooledSentence
 from descgen.settings import Settings
-from descgen.split import fingerprint, split
+from descgen.split import fingerprint, has_letters, split
 
 MAX_SENTENCE_WORDS = 60
 MAX_SENTENCE_CHARACTERS = 500
@@ -72,7 +72,7 @@ class Extracted:
     @property
     def has_words(self) -> bool:
         """A review without any is in no language."""
-        return any(character.isalpha() for sentence in self.sentences for character in sentence.text)
+        return any(has_letters(sentence.text) for sentence in self.sentences)
 
 
 class _Kept(NamedTuple):
@@ -134,7 +134,7 @@ class Extractor:
 
     def _read(self, text: str, code: str) -> list[Sentence]:
         if not self._supports(code):
-            reason = "language" if any(map(str.isalpha, text)) else "too_short"
+            reason = "language" if has_letters(text) else "too_short"
             return [Sentence(text, code, reason)] if text else []
         sentences: list[Sentence] = []
         texts = split(text, LANGUAGES[code])
@@ -197,7 +197,7 @@ class Extractor:
         candidates = _distinct(sorted(offered, key=lambda kept: -kept.verdict.score))
         if self._published:
             return candidates
-        sentences = [s for s in sentences if any(map(str.isalpha, s.text))]  # "5/5" speaks of nothing
+        sentences = [s for s in sentences if has_letters(s.text)]  # "5/5" speaks of nothing
         complaints = [_Kept(s.text, s.language, "complaint", s.verdict) for s in sentences if s.complains]
         asides = [
             _Kept(s.text, s.language, "aside", s.verdict)

@@ -34,6 +34,10 @@ def words_of(text: str) -> list[str]:
     return re.findall(r"\w+", text.casefold())
 
 
+def has_letters(text: str) -> bool:
+    return any(map(str.isalpha, text))
+
+
 def stems_of(text: str, language: Language) -> list[str]:
     """The words that carry meaning, without accents or endings."""
     words = [word for word in words_of(unaccented(text)) if word not in language.reading.stop_words]

@@ -15,7 +15,7 @@ from descgen.files import OnBadRow, read_reviews
 from descgen.languages import LANGUAGES
 from descgen.methods import models_of
 from descgen.reading import current
-from descgen.split import fingerprint
+from descgen.split import fingerprint, has_letters
 
 MOST_PER_CLASS = 500
 
@@ -41,7 +41,7 @@ def read_rated(path: Path, on_bad_row: OnBadRow | None = None) -> RatedSample:
     reviews = current(read_reviews(path, on_bad_row))
     if any((review.rating or 0) > 5 for review in reviews):
         raise InputError(f"{path}: a rating is above 5; polarity needs ratings from 1 to 5")
-    worded = [review for review in reviews if any(map(str.isalpha, review.text))]
+    worded = [review for review in reviews if has_letters(review.text)]
     classes = [
         sorted({fingerprint(r.text): r for r in worded if least <= (r.rating or 0) <= most}.items())
         for least, most in ((1, 2), (4, 5))

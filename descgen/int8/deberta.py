@@ -17,6 +17,7 @@ from descgen.int8.checkpoint import Checkpoint
 from descgen.int8.graph import CONTRIB, Floats, Graph
 from descgen.int8.products import rotated, times
 
+_BUCKETS, _POSITIONS = 256, 512
 _V3 = {
     "model_type": "deberta-v2",
     "hidden_act": "gelu",
@@ -25,12 +26,11 @@ _V3 = {
     "share_att_key": True,
     "norm_rel_ebd": "layer_norm",
     "position_biased_input": False,
-    "position_buckets": 256,
-    "max_position_embeddings": 512,
+    "position_buckets": _BUCKETS,
+    "max_position_embeddings": _POSITIONS,
     "max_relative_positions": -1,
     "type_vocab_size": 0,
 }
-_BUCKETS, _POSITIONS = 256, 512
 # A score sums one term for the two contents, and one for the distance as each side sees it.
 _TERMS = 3
 _INPUTS = {"embedded": np.float32, "distances": np.int64, "nearest": np.int64, "furthest": np.int64}
