@@ -18,7 +18,7 @@ from descgen.hardware import threads
 from descgen.languages import ENGLISH
 from descgen.models import folder_of, has_bfloat16_units
 from descgen.pipeline import assess
-from descgen.stages import brief_for, check_draft, write_sentences
+from descgen.stages import ask_writer, brief_for, check_draft
 from descgen.write.local import LocalWriter
 from descgen.write.meter import Settle, Tokens
 
@@ -47,7 +47,7 @@ def local(inputs: Inputs) -> list[Timed]:
         )[1]
         checker = Checker(reviewed.data, reviewed.pool, ENGLISH, settings)
         brief, started = brief_for(checker, settings.style), time.perf_counter()
-        sentences = write_sentences(brief, writer, checker)
+        sentences = ask_writer(brief, writer, checker)
         written = time.perf_counter()
         draft = check_draft(sentences, brief, checker, settings)
         seconds = written - started, time.perf_counter() - written

@@ -64,10 +64,10 @@ def brief_for(checker: Checker, style: Style, variation: int = 0, echoes: Echoes
 def write_draft(
     brief: Brief, writer: Writer, checker: Checker, settings: Settings, echoes: Echoes | None = None
 ) -> Draft:
-    return check_draft(write_sentences(brief, writer, checker), brief, checker, settings, echoes)
+    return check_draft(ask_writer(brief, writer, checker), brief, checker, settings, echoes)
 
 
-def write_sentences(brief: Brief, writer: Writer, checker: Checker) -> list[str]:
+def ask_writer(brief: Brief, writer: Writer, checker: Checker) -> list[str]:
     return written_sentences(brief, writer, checker.encoder) if brief.selection else []
 
 

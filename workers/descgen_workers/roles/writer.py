@@ -13,7 +13,7 @@ from descgen.dropped import Dropped, Echoes
 from descgen.errors import BadDraftError
 from descgen.pool import PooledSentence
 from descgen.split import fingerprint, mark
-from descgen.stages import brief_for, check_draft, language_of, write_sentences
+from descgen.stages import ask_writer, brief_for, check_draft, language_of
 from descgen.style import Style
 from descgen_schemas import SuggestionCreated
 from descgen_schemas.suggestions import DraftCause
@@ -103,15 +103,17 @@ def write(service: Service, assignment: Assignment) -> Written | None:
     ):
         return None
     models.load_classifier(language)
-    asked = time.monotonic()
-    sentences = write_sentences(brief, models.writer, checker)
-    reply_seconds = time.monotonic() - asked
-    with models.checking:
-        its_turn = time.monotonic()
-        draft = check_draft(sentences, brief, checker, settings, echoes)
-        service.metrics.draft_seconds.observe(reply_seconds + time.monotonic() - its_turn)
+    asked, queued = time.monotonic(), 0.0
+    try:
+        sentences = ask_writer(brief, models.writer, checker)
+        replied = time.monotonic()
+        with models.checking:
+            queued = time.monotonic() - replied
+            draft = check_draft(sentences, brief, checker, settings, echoes)
+    finally:
+        service.metrics.draft_seconds.observe(time.monotonic() - asked - queued)
     selection = [Quote(candidate.review_id, candidate.text) for candidate in brief.selection]
-    return Written(draft, selection, language.code, models.writer.generative, reply_seconds)
+    return Written(draft, selection, language.code, models.writer.generative, replied - asked)
 
 
 def finish(
