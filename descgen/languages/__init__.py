@@ -19,7 +19,7 @@ _KNOWN = "ar cs da de el en es fi fr he hi id it ja ko nl pl pt ro ru sv th tr v
 # A few words fit many languages, so the expected one stands unless another is this many times likelier.
 _OVERRULING_ODDS = 4
 # A text with this share of one language's telltale words needs no detector, which is a hundred times slower.
-_TELLING_SHARE, _TELLING_WORDS = 0.25, 3
+_TELLING_SHARE, _TELLING_WORDS = 0.2, 2
 _FOREIGN_LETTER = re.compile(r"[^\W\d_a-záàâãçéêíóôõú]")
 _WORD = re.compile(r"[^\W\d]+(?:'\w+)?")
 
