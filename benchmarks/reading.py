@@ -16,7 +16,7 @@ from pathlib import Path
 import descgen
 from benchmarks.inputs import Inputs
 from descgen.check import Checker
-from descgen.check.entail import load_entailment
+from descgen.check.entail import load_screened
 from descgen.languages import LANGUAGES
 from descgen.pipeline import assess
 from descgen.stages import brief_for, language_of
@@ -40,7 +40,7 @@ def run(inputs: Inputs) -> None:
             file.write_bytes(b"".join(line for line in lines if _place(line) < inputs.scale))
         selections(inputs.warm_up(), [])
         for language in LANGUAGES:
-            load_entailment(language, descgen.Settings())
+            load_screened(language, descgen.Settings())
         started = time.perf_counter()
         reviews = list(descgen.read_reviews(file))
         made = selections(reviews, inputs.products("household"))

@@ -1,23 +1,30 @@
 """Whether a sentence is fit for a description, why not, and what it thinks of the product."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from descgen.embed import NO_VECTOR, Vectors
 from descgen.errors import ModelError
 from descgen.languages import LANGUAGES
 from descgen.logits import Logits, load_logits, softmax
 from descgen.models import WEIGHTS
 from descgen.settings import Settings
+from descgen.skim import load_skimmer
 
 USABLE_LABELS = ("quotable", "fact")
 OBJECTIONS = ("negative", "listing", "doubt", "subjective", "missing_context", "other")
 LABELS = (*USABLE_LABELS, *OBJECTIONS)
 POLARITIES = ("positive", "neutral", "negative", "mixed")
 USABLE_SCORE = 0.5
+_LOGITS = len(LABELS) + len(POLARITIES)
+# The skimmer's scores between these go to the classifier too. The two together beat either alone.
+_DOUBTFUL = (0.2, 0.8)
+_SKIMMERS_SAY = 0.3
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,8 @@ class Verdict:
     positive: float = 0.0
     negative: float = 0.0
     mixed: float = 0.0
+    vector: Vectors = field(default_factory=lambda: NO_VECTOR, repr=False, compare=False)
+    """The sentence's, if the same pass gave it."""
 
     @property
     def complaint(self) -> float:
@@ -43,18 +52,22 @@ class Verdict:
 
 
 class Classifier:
-    def __init__(self, logits: Logits) -> None:
-        self._logits = logits
+    def __init__(self, model: Callable[[Sequence[str]], ArrayLike]) -> None:
+        """`model` gives each sentence a row of logits, which its vector may follow."""
+        self._model = model
 
     def classify(self, sentences: Sequence[str]) -> list[Verdict]:
-        labels, polarities = np.hsplit(np.asarray(self._logits(sentences)), [len(LABELS)])
+        rows = np.asarray(self._model(sentences), np.float32)
+        labels, polarities, vectors = np.hsplit(rows, [len(LABELS), _LOGITS])
         verdicts = []
-        for row, polarity in zip(softmax(labels).tolist(), softmax(polarities).tolist(), strict=True):
+        for row, polarity, vector in zip(
+            softmax(labels).tolist(), softmax(polarities).tolist(), vectors, strict=True
+        ):
             chances = dict(zip(LABELS, row, strict=True))
             positive, _, negative, mixed = polarity
             score, objection = chances["quotable"] + chances["fact"], max(OBJECTIONS, key=chances.__getitem__)
             verdicts.append(
-                Verdict(min(score, 1.0), objection, chances["quotable"], positive, negative, mixed)
+                Verdict(min(score, 1.0), objection, chances["quotable"], positive, negative, mixed, vector)
             )
         return verdicts
 
@@ -73,9 +86,26 @@ def weights_for(language: str, settings: Settings) -> Path:
 
 
 def load_classifier(language: str, settings: Settings) -> Classifier:
-    return _loaded(weights_for(language, settings), settings.encoder_for(language))
+    return Classifier(_loaded(weights_for(language, settings), settings.encoder_for(language)))
+
+
+def load_skimming_classifier(language: str, settings: Settings) -> Classifier:
+    """For reviews, which are many. The skimmer stands in for the shipped English classifier alone."""
+    if weights_for(language, settings) != WEIGHTS / weights_name("en"):
+        return load_classifier(language, settings)
+    full, skimmer = _loaded(weights_for(language, settings), settings.encoder), load_skimmer(settings.encoder)
+
+    def read(sentences: Sequence[str]) -> ArrayLike:
+        rows = skimmer.read(sentences)
+        scores = softmax(rows[:, : len(LABELS)])[:, : len(USABLE_LABELS)].sum(axis=1)
+        doubtful = np.flatnonzero((_DOUBTFUL[0] < scores) & (scores < _DOUBTFUL[1])).tolist()
+        second = np.asarray(full([sentences[index] for index in doubtful]))
+        rows[doubtful, :_LOGITS] = _SKIMMERS_SAY * rows[doubtful, :_LOGITS] + (1 - _SKIMMERS_SAY) * second
+        return rows
+
+    return Classifier(read)
 
 
 @cache
-def _loaded(weights: Path, base: str) -> Classifier:
-    return Classifier(load_logits(weights, base))
+def _loaded(weights: Path, base: str) -> Logits:
+    return load_logits(weights, base)

@@ -1,21 +1,30 @@
 """Sentence vectors."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from descgen.hardware import gpu_has_room, limit_threads
 from descgen.models import folder_of, loading
+from descgen.settings import Settings
+from descgen.skim import load_skimmer
 
 Vectors = NDArray[np.float32]
+NO_VECTOR: Vectors = np.empty(0, np.float32)
 _Run = Callable[[Sequence[str]], Vectors]
 
 
-class Encoder:
+class Encoder(Protocol):
+    def encode(self, sentences: Sequence[str]) -> Vectors:
+        """One row of length 1 for each sentence."""
+
+
+class PretrainedEncoder:
     """A sentence-transformers model, from the hub or a folder."""
 
     def __init__(self, model: str) -> None:
@@ -25,7 +34,6 @@ class Encoder:
             self._run = (None if on_gpu else _in_eight_bits(folder)) or _in_torch(folder, on_gpu)
 
     def encode(self, sentences: Sequence[str]) -> Vectors:
-        """One row of length 1 for each sentence."""
         if not sentences:
             return np.empty((0, 0), np.float32)
         vectors = self._run(sentences)
@@ -35,11 +43,18 @@ class Encoder:
 
 @cache
 def load_encoder(model: str) -> Encoder:
-    return Encoder(model)
+    return PretrainedEncoder(model)
+
+
+def load_encoder_for(languages: Collection[str], settings: Settings) -> Encoder:
+    """The one for a pool in those languages."""
+    if set(languages) == {"en"}:
+        return load_skimmer(settings.encoder)
+    return load_encoder(settings.multilingual_encoder)
 
 
 def _in_eight_bits(folder: Path) -> _Run | None:
-    """`None` unless the model is the mean of a BERT's token vectors, as both default ones are."""
+    """`None` unless the model is the mean of a BERT's token vectors, as the multilingual one is."""
     from descgen.int8.checkpoint import json_in
     from descgen.int8.encoder import Int8Encoder, is_supported
 

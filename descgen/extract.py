@@ -6,16 +6,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import numpy as np
-
 from descgen.bayes import NaiveBayes
-from descgen.classify import USABLE_SCORE, Verdict, load_classifier, weights_for
-from descgen.embed import Vectors, load_encoder
+from descgen.classify import USABLE_SCORE, Verdict, load_skimming_classifier, weights_for
+from descgen.embed import NO_VECTOR, Vectors, load_encoder, load_encoder_for
 from descgen.languages import LANGUAGES, Language, code_of, detect
 from descgen.methods import PUBLISHED_ENCODER, MethodName
 from descgen.models import WEIGHTS
 from descgen.pool import Kind, PooledSentence
 from descgen.settings import Settings
+from descgen.skim import SKIMMER
 from descgen.split import fingerprint, has_letters, split
 
 MAX_SENTENCE_WORDS = 60
@@ -28,7 +27,6 @@ _CLEAR_OF_COMPLAINT = 0.3
 _EVIDENCE_SCORE = 0.04
 _WORDS_TO_TELL_LANGUAGE = 4
 _NO_VERDICT = Verdict(0.0, "other")
-_NO_VECTOR = np.empty(0, np.float32)
 
 
 class ReviewText(NamedTuple):
@@ -85,8 +83,8 @@ class _Kept(NamedTuple):
 def extractor_id(settings: Settings) -> str:
     """Differs whenever the same reviews would give another pool. Loads no model."""
     digest = hashlib.blake2b(f"{_RULES_VERSION} {settings.max_per_review}".encode(), digest_size=8)
-    for language in LANGUAGES:
-        digest.update(weights_for(language, settings).read_bytes())
+    for weights in (SKIMMER, *(weights_for(language, settings) for language in LANGUAGES)):
+        digest.update(weights.read_bytes())
     return digest.hexdigest()
 
 
@@ -107,8 +105,7 @@ class Extractor:
         judged = self._judged([sentence for sentences in read for sentence in sentences])
         read = [[judged[sentence] for sentence in sentences] for sentences in read]
         kept = [self._kept(sentences) for sentences in read]
-        texts = [(k.language, k.text) for of_review in kept for k in of_review]
-        vectors = self._encoded(texts) if self._vectors else dict.fromkeys(texts, _NO_VECTOR)
+        vectors = self._vectors_of([sentence for of_review in kept for sentence in of_review])
         extracted = []
         for review, language, sentences, of_review in zip(reviews, languages, read, kept, strict=True):
             original = fingerprint(review.text)
@@ -123,6 +120,12 @@ class Extractor:
         """With their vectors. Many small pools at once are faster than one by one."""
         vectors = self._encoded((s.language, s.text) for pool in pools for s in pool)
         return [[replace(s, vector=vectors[s.language, s.text]) for s in pool] for pool in pools]
+
+    def _vectors_of(self, kept: Sequence[_Kept]) -> dict[tuple[str, str], Vectors]:
+        if not self._vectors:
+            return {(k.language, k.text): NO_VECTOR for k in kept}
+        vectors = {(k.language, k.text): k.verdict.vector for k in kept}
+        return vectors | self._encoded(text for text, vector in vectors.items() if not vector.size)
 
     def _language_of(self, review: ReviewText) -> str:
         # A shop may tag every review with its own language, so a supported tag is only a hint.
@@ -211,15 +214,17 @@ class Extractor:
     def _classified(self, sentences: Iterable[tuple[str, str]]) -> dict[tuple[str, str], Verdict]:
         verdicts: dict[tuple[str, str], Verdict] = {}
         for language, texts in _by_language(sentences).items():
-            classifier = self._published or load_classifier(language, self._settings)
+            classifier = self._published or load_skimming_classifier(language, self._settings)
             verdicts |= {(language, t): v for t, v in zip(texts, classifier.classify(texts), strict=True)}
         return verdicts
 
     def _encoded(self, sentences: Iterable[tuple[str, str]]) -> dict[tuple[str, str], Vectors]:
         vectors: dict[tuple[str, str], Vectors] = {}
         for language, texts in _by_language(sentences).items():
-            encoder = load_encoder(
-                PUBLISHED_ENCODER if self._published else self._settings.encoder_for(language)
+            encoder = (
+                load_encoder(PUBLISHED_ENCODER)
+                if self._published
+                else load_encoder_for([language], self._settings)
             )
             vectors |= {(language, t): v for t, v in zip(texts, encoder.encode(texts), strict=True)}
         return vectors

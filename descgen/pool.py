@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from descgen.embed import Encoder, Vectors, load_encoder
+from descgen.embed import Encoder, Vectors, load_encoder_for
 from descgen.languages import Language
 from descgen.settings import Settings
 from descgen.split import fingerprint
@@ -62,14 +62,11 @@ def in_one_space(
 ) -> tuple[list[PooledSentence], Encoder]:
     """The pool with vectors that compare with each other and with text in `language`, and their encoder."""
     own = [sentence for sentence in pool if sentence.language == language.code]
-    if settings.encoder_for(language.code) != settings.multilingual_encoder and len(own) > _NEARLY_ALL * len(
-        pool
-    ):
+    if language.code == "en" and len(own) > _NEARLY_ALL * len(pool):
         pool = own  # a few foreign sentences are not worth encoding all the others again
-    models = {settings.encoder_for(code) for code in {language.code, *(s.language for s in pool)}}
-    model = models.pop() if len(models) == 1 else settings.multilingual_encoder
-    encoder, sentences = load_encoder(model), list(pool)
-    foreign = [index for index, s in enumerate(pool) if settings.encoder_for(s.language) != model]
+    languages = {language.code, *(sentence.language for sentence in pool)}
+    encoder, sentences = load_encoder_for(languages, settings), list(pool)
+    foreign = [index for index, s in enumerate(pool) if s.language == "en" and len(languages) > 1]
     for index, vector in zip(foreign, encoder.encode([pool[index].text for index in foreign]), strict=True):
         sentences[index] = replace(pool[index], vector=vector)
     return sentences, encoder

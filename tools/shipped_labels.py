@@ -86,6 +86,13 @@ def sentences(data: Path) -> Iterator[LabelledSentence]:
     yield from read_labels(LABELS / "invented-sentences.jsonl")
 
 
+def wide_ranging_sentences(data: Path) -> list[str]:
+    """English ones about many kinds of product, labelled or not."""
+    invented = [row["text"] for row in _texts(data, INVENTED) if row["language"] == "en"]
+    unlabelled = (LABELS / "invented-unlabelled.txt").read_text("utf-8").splitlines()
+    return [*(row["text"] for row in _texts(data, HELPFUL)), *invented, *unlabelled]
+
+
 def claim_sets(data: Path) -> Iterator[ClaimSet]:
     for row in _rows(LABELS / "claims.jsonl"):
         product = row if row["source"] == INVENTED else _product(data, row["source"], row["evidence"][0])
@@ -97,6 +104,14 @@ def claim_sets(data: Path) -> Iterator[ClaimSet]:
             [Point(**point) for point in row["points"]],
             [Compound(**compound) for compound in row["compounds"]],
         )
+
+
+def products_with_claims(data: Path) -> set[tuple[str, str]]:
+    """By source and id, those whose claims a model was trained or calibrated on."""
+    rows = [row for row in _rows(LABELS / "claims.jsonl") if row["source"] != INVENTED]
+    trained = {(r["source"], _product(data, r["source"], r["evidence"][0])["product_id"]) for r in rows}
+    calibrated = [row for row in _rows(data / "claims/generated.jsonl") if row["split"] == "dev"]
+    return trained | {(row["source"], row["product_id"]) for row in calibrated}
 
 
 def invented_pairs(languages: set[str]) -> Iterator[Example]:

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import shipped_labels
 import torch
-from premises import examples_of
+from premises import examples_of, pairs_of
 
 from descgen.bayes import NaiveBayes
-from descgen.check.entail import Stance, weights_for
+from descgen.check.entail import SCREEN, Stance, weights_for
 from descgen.classify import weights_name
 from descgen.models import WEIGHTS
 from descgen.settings import Settings
@@ -32,6 +32,8 @@ _ENTAILMENT_SCHEDULES = {
     "en": Schedule(epochs=1, learning_rate=3e-4, tokens_per_batch=900, head_batches=25),
     "pt": Schedule(epochs=1, learning_rate=5e-4, tokens_per_batch=1100),
 }
+_SCREEN_ADAPTER = {"r": 24, "lora_alpha": 48, "target_modules": r"encoder\..*\.(query|key|value|dense)"}
+_SCREEN_SCHEDULE = Schedule(epochs=1, learning_rate=8e-4, tokens_per_batch=900)
 
 
 def public_labels(data: Path, language: str) -> list[LabelledSentence]:
@@ -85,11 +87,24 @@ def train_entailment_model(data: Path, language: str) -> None:
     model.save(weights_for(language))
 
 
+def train_screen(data: Path) -> None:
+    chance = random.Random(0)  # noqa: S311 - a sample, not a secret
+    sets = [claims for claims in shipped_labels.claim_sets(data) if claims.language == "en"]
+    examples = [example for claims in sets for example in pairs_of(claims, chance)]
+    examples += shipped_labels.invented_pairs({"en"})
+    torch.manual_seed(0)
+    model = TunedModel(Settings().encoder, len(Stance._fields), 160, _SCREEN_ADAPTER)
+    fit(model, examples, [len(Stance._fields)], _SCREEN_SCHEDULE, show_step)
+    model.save(SCREEN)
+
+
 def main(data: Path, what: str, language: str = "en") -> None:
     if what == "published":
         sentences = public_labels(data, "en")
         bayes = NaiveBayes.train([s.text for s in sentences], [s.usable for s in sentences])
         bayes.save(WEIGHTS / "published.safetensors")
+    elif what == "screen":
+        train_screen(data)
     else:
         {"classifier": train_classifier, "entailment": train_entailment_model}[what](data, language)
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from descgen.check.cite import QUOTES_PER_SIDE, backing, quotes
 from descgen.check.claims import Claim
 from descgen.check.contest import Tally, tally
-from descgen.check.entail import load_entailment, premise_of
+from descgen.check.entail import load_entailment, load_screened, premise_of
 from descgen.check.evidence import Evidence, Found
 from descgen.check.listing import broken_rule, capitalised_within, foreign_names
 from descgen.check.product_data import ProductData
@@ -36,6 +36,7 @@ class Checker:
         self._evidence = Evidence(product, self.pool, self.encoder, language)
         foreign = next((s.language for s in self.pool if s.language != "en"), language.code)
         self._entailment = load_entailment(foreign, settings)
+        self._screened = load_screened(foreign, settings)
         self._tallies: dict[str, Tally] = {}
 
     def check(self, sentence: str) -> Claim:
@@ -116,7 +117,7 @@ class Checker:
         statement = found.parts[part].statement
         if statement not in self._tallies:  # a repair asks again of the parts that it keeps
             self._tallies[statement] = tally(
-                statement, found.of_pool[part], self.pool, self._entailment, self._settings
+                statement, found.of_pool[part], self.pool, self._screened, self._settings
             )
         return self._tallies[statement]
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from descgen.check.entail import Entailment, Stance
+from descgen.check.entail import Stance, Stances
 from descgen.embed import Vectors
 from descgen.pool import PooledSentence, count_reviews
 from descgen.settings import Settings
@@ -39,7 +39,7 @@ class Tally:
 
 
 def tally(
-    statement: str, relevance: Vectors, pool: list[PooledSentence], entailment: Entailment, settings: Settings
+    statement: str, relevance: Vectors, pool: list[PooledSentence], stances_of: Stances, settings: Settings
 ) -> Tally:
     """Reads a sample from the whole depth of the ranking.
 
@@ -55,10 +55,10 @@ def tally(
         least = _SURE_OF_DISPUTE if sentence.kind == "complaint" else _SURE_WITHOUT_COMPLAINT
         return (stance.supports >= _SURE_OF_SUPPORT) - (stance.disputes >= least)
 
-    def look(size: int) -> Tally:
-        weights = sample(complaints, size) | sample(others, size)
+    def look(at_complaints: int, at_others: int) -> Tally:
+        weights = sample(complaints, at_complaints) | sample(others, at_others)
         unread = list(dict.fromkeys(pool[i].text for i in weights if pool[i].text not in stances))
-        stances.update(zip(unread, entailment.stances([(text, statement) for text in unread]), strict=True))
+        stances.update(zip(unread, stances_of([(text, statement) for text in unread]), strict=True))
         read = [(pool[index], weights[index], side(index)) for index in ranked if index in weights]
         # A review counts once, and as a dissenter if it says both.
         against = {s.original: weight for s, weight, taken in reversed(read) if taken < 0}
@@ -66,12 +66,20 @@ def tally(
         supporting, disputing = ([s for s, _, taken in read if taken == wanted] for wanted in (1, -1))
         return Tally(supporting, disputing, sum(backing.values()), sum(against.values()))
 
-    if not (counted := look(_LOOKS[0])).disputing:
+    def is_near_the_line(counted: Tally) -> bool:
+        return settings.contested_share / 2 <= counted.share_against <= settings.contested_share * 1.5
+
+    first, second, last = _LOOKS
+    if not (counted := look(first, first)).disputing:
         return counted
-    counted = look(_LOOKS[1])
-    near_the_line = settings.contested_share / 2 <= counted.share_against <= settings.contested_share * 1.5
+    counted = look(second, second)
     too_few_read = counted.share_against >= settings.contested_share and not counted.contested(settings)
-    return look(_LOOKS[2]) if near_the_line or too_few_read else counted
+    if is_near_the_line(counted) or too_few_read:
+        counted = look(last, second)
+        # Nearly all disputes are complaints. If those are too few, it matters little how many agree.
+        if is_near_the_line(counted) and count_reviews(counted.disputing) >= settings.contested_reviews:
+            return look(last, last)
+    return counted
 
 
 def sample(ranked: list[int], size: int) -> dict[int, float]:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -14,14 +14,19 @@ from descgen.logits import Logits, load_logits, softmax
 from descgen.models import WEIGHTS
 from descgen.settings import Settings
 
+SCREEN = WEIGHTS / "screen-en.safetensors"
 # About 30 MB, and the checks of a few hundred products.
 _REMEMBERED_PAIRS = 100_000
+_SURELY_NEUTRAL = 0.7
 
 
 class Stance(NamedTuple):
     supports: float
     neutral: float
     disputes: float
+
+
+Stances = Callable[[Sequence[tuple[str, str]]], list[Stance]]
 
 
 def premise_of(name: str, texts: Iterable[str]) -> str:
@@ -56,6 +61,22 @@ def weights_for(language: str) -> Path:
 def load_entailment(language: str, settings: Settings) -> Entailment:
     """The model for any language but English reads English too."""
     return _loaded(weights_for(language), settings.entailment_model_for(language))
+
+
+def load_screened(language: str, settings: Settings) -> Stances:
+    """For single review sentences, most of which say nothing of a statement. A small model finds those."""
+    model = load_entailment(language, settings)
+    if language != "en":
+        return model.stances
+    screen = _loaded(SCREEN, settings.encoder)
+
+    def stances(pairs: Sequence[tuple[str, str]]) -> list[Stance]:
+        found = dict(zip(pairs, screen.stances(pairs), strict=True))
+        doubtful = [pair for pair, stance in found.items() if stance.neutral < _SURELY_NEUTRAL]
+        found |= zip(doubtful, model.stances(doubtful), strict=True)
+        return [found[pair] for pair in pairs]
+
+    return stances
 
 
 @cache

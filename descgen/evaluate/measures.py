@@ -6,7 +6,7 @@ import numpy as np
 from rouge_score.rouge_scorer import RougeScorer
 from rouge_score.tokenizers import DefaultTokenizer
 
-from descgen.embed import Vectors, load_encoder
+from descgen.embed import Vectors, load_encoder, load_encoder_for
 from descgen.evaluate.coverage import coverage
 from descgen.evaluate.premises import Premises
 from descgen.evaluate.systems import Described
@@ -43,7 +43,9 @@ def measure(product: Described, settings: Settings) -> dict[str, Measures]:
     premises = Premises(
         product.name, [*product.selections["default"], *product.selections["published"]], encoder
     )
-    covered = coverage([t.sentences for t in texts.values()], product.aspects, load_encoder(settings.encoder))
+    covered = coverage(
+        [t.sentences for t in texts.values()], product.aspects, load_encoder_for(["en"], settings)
+    )
     measures = {}
     for (system, text), share in zip(texts.items(), covered, strict=True):
         vectors = encoder.encode(text.sentences)

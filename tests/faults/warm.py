@@ -14,9 +14,9 @@ from sqlalchemy import Engine, event
 
 import descgen.write.openai  # noqa: F401
 import descgen_workers.web.app  # noqa: F401
-from descgen.check.entail import load_entailment
+from descgen.check.entail import load_screened
 from descgen.classify import load_classifier
-from descgen.embed import load_encoder
+from descgen.embed import load_encoder_for
 from descgen.extract import Extractor
 from descgen.settings import Settings
 from descgen_workers.bus.kafka import KafkaSubscription
@@ -27,8 +27,8 @@ from descgen_workers.runtime.consumer import Consumer
 os.environ["TOKENIZERS_PARALLELISM"] = "false"
 os.environ["OMP_NUM_THREADS"] = "1"
 load_classifier("en", Settings())
-load_encoder(Settings().encoder)
-load_entailment("en", Settings())
+load_encoder_for(["en"], Settings())
+load_screened("en", Settings())
 
 
 def run(arguments, variables, log, extracted, fuse, offsets_first):

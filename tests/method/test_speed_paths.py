@@ -12,13 +12,14 @@ import descgen
 from descgen import hardware
 from descgen.check import entail
 from descgen.classify import Classifier, load_classifier, weights_for
-from descgen.embed import Encoder, load_encoder
+from descgen.embed import PretrainedEncoder, load_encoder
 from descgen.extract import ReviewText
 from descgen.int8 import products
 from descgen.int8.graph import Graph
 from descgen.languages import detect
 from descgen.models import folder_of
 from descgen.pipeline import assess
+from descgen.skim import Skimmer
 from descgen.tuned import TunedModel
 from tests.method.pools import KETTLE
 
@@ -88,6 +89,19 @@ def test_a_pair_is_read_once():
     assert read == [first, second]
 
 
+def test_the_entailment_model_reads_only_what_the_screen_finds_on_the_point(monkeypatch):
+    on_the_point = ["It weighs next to nothing.", "Far too heavy, my arm aches after a minute."]
+    beside_it = ["The cord is long.", "The box arrived dented.", "My sister has the blue one."]
+    pairs = [(text, "The kettle is light.") for text in (*beside_it, *on_the_point)]
+    model, read = entail.load_entailment("en", SETTINGS), []
+    exact, stances = model.stances(pairs), model.stances
+    monkeypatch.setattr(model, "stances", lambda pairs: read.extend(pairs) or stances(pairs))
+    screened = entail.load_screened("en", SETTINGS)(pairs)
+    assert [text for text, _ in read] == on_the_point
+    assert screened[-2:] == exact[-2:]
+    assert np.argmax(screened, axis=1).tolist() == np.argmax(exact, axis=1).tolist() == [1, 1, 1, 0, 2]
+
+
 def test_a_model_that_pools_otherwise_runs_as_it_is(tmp_path):
     source = folder_of(SETTINGS.encoder)
     for entry in source.iterdir():
@@ -98,7 +112,7 @@ def test_a_model_that_pools_otherwise_runs_as_it_is(tmp_path):
         '{"word_embedding_dimension": 384, "pooling_mode_cls_token": true, "pooling_mode_mean_tokens": false}'
     )
     exact = SentenceTransformer(str(tmp_path)).encode(KETTLE, normalize_embeddings=True)
-    assert np.allclose(Encoder(str(tmp_path)).encode(KETTLE), exact, atol=1e-5)
+    assert np.allclose(PretrainedEncoder(str(tmp_path)).encode(KETTLE), exact, atol=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -123,9 +137,8 @@ def test_words_that_other_languages_share_tell_nothing(text, language):
 
 
 def test_only_the_window_of_a_ready_product_is_encoded(facts, monkeypatch):
-    encoded, encode = [], Encoder.encode
-    load_classifier("en", SETTINGS)  # which encodes a probe
-    monkeypatch.setattr(Encoder, "encode", lambda self, texts: encoded.extend(texts) or encode(self, texts))
+    encoded, encode = [], Skimmer.encode
+    monkeypatch.setattr(Skimmer, "encode", lambda self, texts: encoded.extend(texts) or encode(self, texts))
     reviews = [
         descgen.Review(
             review_id=f"{n:02}", product_id="ready" if n < 30 else "few", text=text, product_title="Kit"
@@ -154,9 +167,9 @@ def test_a_cpu_limit_reaches_torch():
 def test_reading_checking_and_the_other_roles_need_torch_only_for_a_gpu():
     code = (
         "import sys, descgen, descgen_workers.cli, descgen_workers.runtime.process, descgen_workers.web.app;"
-        "from descgen.check.entail import load_entailment;"
+        "from descgen.check.entail import load_screened;"
         "list(descgen.sentences([descgen.Review(review_id='r', product_id='p', text='The lid is sturdy.')]));"
-        "load_entailment('en', descgen.Settings()).stances([('It is light.', 'It is heavy.')]);"
+        "load_screened('en', descgen.Settings())([('It is light.', 'It is heavy.')]);"
         "print('torch' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == f"{hardware.has_gpu()}\n"

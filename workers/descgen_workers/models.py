@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from descgen.check import Checker
-from descgen.check.entail import load_entailment
+from descgen.check.entail import load_screened
 from descgen.check.product_data import ProductData
 from descgen.classify import load_classifier
-from descgen.embed import load_encoder
+from descgen.embed import load_encoder_for
 from descgen.extract import Extracted, Extractor, ReviewText, extractor_id
 from descgen.languages import ENGLISH, Language
 from descgen.methods import models_of
@@ -44,9 +44,9 @@ class Models:
             folder_of(model)
         self.load_classifier(ENGLISH)
         with _LOADING:
-            load_encoder(self._settings.encoder_for(ENGLISH.code))
+            load_encoder_for([ENGLISH.code], self._settings)
             if checking:
-                load_entailment("en", self._settings)
+                load_screened("en", self._settings)
 
     def load_classifier(self, language: Language) -> None:
         with _LOADING:
