@@ -14,7 +14,6 @@ from descgen.languages import LANGUAGES
 from descgen.logits import Logits, load_logits, softmax
 from descgen.models import WEIGHTS
 from descgen.settings import Settings
-from descgen.skim import load_skimmer
 
 USABLE_LABELS = ("quotable", "fact")
 OBJECTIONS = ("negative", "listing", "doubt", "subjective", "missing_context", "other")
@@ -89,9 +88,16 @@ def load_classifier(language: str, settings: Settings) -> Classifier:
     return Classifier(_loaded(weights_for(language, settings), settings.encoder_for(language)))
 
 
+def is_skimmed(language: str, settings: Settings) -> bool:
+    """The skimmer has learnt the shipped English classifier's answers, and stands in for no other."""
+    return weights_for(language, settings) == WEIGHTS / weights_name("en")
+
+
 def load_skimming_classifier(language: str, settings: Settings) -> Classifier:
-    """For reviews, which are many. The skimmer stands in for the shipped English classifier alone."""
-    if weights_for(language, settings) != WEIGHTS / weights_name("en"):
+    """For reviews, which are many."""
+    from descgen.skim import load_skimmer
+
+    if not is_skimmed(language, settings):
         return load_classifier(language, settings)
     full, skimmer = _loaded(weights_for(language, settings), settings.encoder), load_skimmer(settings.encoder)
 

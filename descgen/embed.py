@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from descgen.hardware import gpu_has_room, limit_threads
 from descgen.models import folder_of, loading
 from descgen.settings import Settings
-from descgen.skim import load_skimmer
 
 Vectors = NDArray[np.float32]
 NO_VECTOR: Vectors = np.empty(0, np.float32)
@@ -48,6 +47,8 @@ def load_encoder(model: str) -> Encoder:
 
 def load_encoder_for(languages: Collection[str], settings: Settings) -> Encoder:
     """The one for a pool in those languages."""
+    from descgen.skim import load_skimmer
+
     if set(languages) == {"en"}:
         return load_skimmer(settings.encoder)
     return load_encoder(settings.multilingual_encoder)

@@ -7,20 +7,19 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from descgen.bayes import NaiveBayes
-from descgen.classify import USABLE_SCORE, Verdict, load_skimming_classifier, weights_for
+from descgen.classify import USABLE_SCORE, Verdict, is_skimmed, load_skimming_classifier, weights_for
 from descgen.embed import NO_VECTOR, Vectors, load_encoder, load_encoder_for
-from descgen.languages import LANGUAGES, Language, code_of, detect
+from descgen.languages import LANGUAGES, Language, code_of, detect, detect_within
 from descgen.methods import PUBLISHED_ENCODER, MethodName
-from descgen.models import WEIGHTS
+from descgen.models import SKIMMER, WEIGHTS
 from descgen.pool import Kind, PooledSentence
 from descgen.settings import Settings
-from descgen.skim import SKIMMER
 from descgen.split import fingerprint, has_letters, split
 
 MAX_SENTENCE_WORDS = 60
 MAX_SENTENCE_CHARACTERS = 500
 MAX_POOLED_PER_REVIEW = 25
-# Raise it when a change to this module makes stored pools differ from new ones by more than rounding.
+# Raise it when a change to the code makes stored pools differ from new ones by more than rounding.
 _RULES_VERSION = 1
 # A candidate is held to more than the likelier side: losing one costs little, a complaint in the text much.
 _CLEAR_OF_COMPLAINT = 0.3
@@ -82,7 +81,8 @@ class _Kept(NamedTuple):
 
 def extractor_id(settings: Settings) -> str:
     """Differs whenever the same reviews would give another pool. Loads no model."""
-    digest = hashlib.blake2b(f"{_RULES_VERSION} {settings.max_per_review}".encode(), digest_size=8)
+    rules = f"{_RULES_VERSION} {settings.max_per_review} {is_skimmed('en', settings)}"
+    digest = hashlib.blake2b(rules.encode(), digest_size=8)
     for weights in (SKIMMER, *(weights_for(language, settings) for language in LANGUAGES)):
         digest.update(weights.read_bytes())
     return digest.hexdigest()
@@ -143,7 +143,7 @@ class Extractor:
         texts = split(text, LANGUAGES[code])
         for sentence in texts:
             own = (
-                detect(sentence, code)
+                detect_within(sentence, code)
                 if len(texts) > 1 and len(sentence.split()) >= _WORDS_TO_TELL_LANGUAGE
                 else code
             )

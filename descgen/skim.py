@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from safetensors import SafetensorError
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
@@ -18,9 +19,8 @@ from descgen.hardware import limit_threads, threads
 from descgen.int8.batches import in_batches, tokenizer_of
 from descgen.int8.checkpoint import Checkpoint
 from descgen.int8.graph import Floats, Graph
-from descgen.models import WEIGHTS, folder_of, loading
+from descgen.models import SKIMMER, folder_of, loading
 
-SKIMMER = WEIGHTS / "skimmer-en.safetensors"
 PROBED_TOKENS = slice(2000, 2004)
 """The file holds the base's vectors for these, by which another base is noticed."""
 
@@ -33,7 +33,10 @@ _GATES = [0, 3, 1, 2]
 class Skimmer:
     def __init__(self, base: str, path: Path = SKIMMER) -> None:
         limit_threads()
-        weights = {name: tensor.astype(np.float32) for name, tensor in load_file(path).items()}
+        try:
+            weights = {name: tensor.astype(np.float32) for name, tensor in load_file(path).items()}
+        except (OSError, SafetensorError):
+            raise ModelError(f"{path} is not a file of descgen's weights") from None
         with loading(base):
             self._tokenizer, words = vocabulary_of(folder_of(base))
         probe, expected = words[PROBED_TOKENS], weights["probe"]

@@ -1,6 +1,6 @@
 """Train the shipped weights. See docs/models.md.
 
-Usage: python tools/train_models.py DATA classifier|entailment|published [en|pt]
+Usage: python tools/train_models.py DATA classifier|entailment|screen|published [en|pt]
 """
 
 import random

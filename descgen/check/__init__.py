@@ -63,7 +63,11 @@ class Checker:
                 sentence, "unsupported", reason="product_data", product_data=tuple(lines[:QUOTES_PER_SIDE])
             )
         hard = hard_facts(found, self._evidence, self._entailment)
-        tallies = [self._tally(found, index) for index in range(len(found.parts))]
+        tallies: list[Tally] = []
+        for index in range(len(found.parts)):
+            tallies.append(self._tally(found, index))
+            if index not in hard.settled_parts and tallies[-1].contested(self._settings):
+                break  # one such part decides
         open_to_dispute = [t for index, t in enumerate(tallies) if index not in hard.settled_parts]
         worst = max(
             open_to_dispute or tallies, key=lambda t: (t.contested(self._settings), t.share_against, -t.agree)

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from descgen.check.entail import Stance, Stances
+from descgen.check.entail import Screened, Stance
 from descgen.embed import Vectors
 from descgen.pool import PooledSentence, count_reviews
 from descgen.settings import Settings
@@ -18,6 +18,8 @@ _SURE_WITHOUT_COMPLAINT = 0.85
 # How many are read of each of the two lists, complaints and the rest. A closer look follows while it matters.
 _LOOKS = (8, 20, 50)
 _DEEPEST = 200
+# For the screen to set a sentence aside. In the last look, one missed complaint can decide.
+_SURE_OF_SILENCE, _SURE_AT_LAST = 0.7, 0.9
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Tally:
 
 
 def tally(
-    statement: str, relevance: Vectors, pool: list[PooledSentence], stances_of: Stances, settings: Settings
+    statement: str, relevance: Vectors, pool: list[PooledSentence], screened: Screened, settings: Settings
 ) -> Tally:
     """Reads a sample from the whole depth of the ranking.
 
@@ -56,9 +58,15 @@ def tally(
         return (stance.supports >= _SURE_OF_SUPPORT) - (stance.disputes >= least)
 
     def look(at_complaints: int, at_others: int) -> Tally:
-        weights = sample(complaints, at_complaints) | sample(others, at_others)
-        unread = list(dict.fromkeys(pool[i].text for i in weights if pool[i].text not in stances))
-        stances.update(zip(unread, stances_of([(text, statement) for text in unread]), strict=True))
+        weights: dict[int, float] = {}
+        sure_of_complaints = _SURE_AT_LAST if at_complaints == _LOOKS[-1] else _SURE_OF_SILENCE
+        for drawn, sure in (
+            (sample(others, at_others), _SURE_OF_SILENCE),
+            (sample(complaints, at_complaints), sure_of_complaints),
+        ):
+            texts = [pool[index].text for index in drawn]
+            stances.update(zip(texts, screened([(text, statement) for text in texts], sure), strict=True))
+            weights |= drawn
         read = [(pool[index], weights[index], side(index)) for index in ranked if index in weights]
         # A review counts once, and as a dissenter if it says both.
         against = {s.original: weight for s, weight, taken in reversed(read) if taken < 0}

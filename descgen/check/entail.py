@@ -17,7 +17,6 @@ from descgen.settings import Settings
 SCREEN = WEIGHTS / "screen-en.safetensors"
 # About 30 MB, and the checks of a few hundred products.
 _REMEMBERED_PAIRS = 100_000
-_SURELY_NEUTRAL = 0.7
 
 
 class Stance(NamedTuple):
@@ -26,7 +25,8 @@ class Stance(NamedTuple):
     disputes: float
 
 
-Stances = Callable[[Sequence[tuple[str, str]]], list[Stance]]
+Screened = Callable[[Sequence[tuple[str, str]], float], list[Stance]]
+"""Called with the pairs, and how sure the screen must be to set one aside as neutral."""
 
 
 def premise_of(name: str, texts: Iterable[str]) -> str:
@@ -63,16 +63,16 @@ def load_entailment(language: str, settings: Settings) -> Entailment:
     return _loaded(weights_for(language), settings.entailment_model_for(language))
 
 
-def load_screened(language: str, settings: Settings) -> Stances:
+def load_screened(language: str, settings: Settings) -> Screened:
     """For single review sentences, most of which say nothing of a statement. A small model finds those."""
     model = load_entailment(language, settings)
     if language != "en":
-        return model.stances
+        return lambda pairs, _: model.stances(pairs)
     screen = _loaded(SCREEN, settings.encoder)
 
-    def stances(pairs: Sequence[tuple[str, str]]) -> list[Stance]:
+    def stances(pairs: Sequence[tuple[str, str]], sure: float) -> list[Stance]:
         found = dict(zip(pairs, screen.stances(pairs), strict=True))
-        doubtful = [pair for pair, stance in found.items() if stance.neutral < _SURELY_NEUTRAL]
+        doubtful = [pair for pair, stance in found.items() if stance.neutral < sure]
         found |= zip(doubtful, model.stances(doubtful), strict=True)
         return [found[pair] for pair in pairs]
 

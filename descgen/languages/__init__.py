@@ -9,7 +9,17 @@ from descgen.languages.english import ENGLISH
 from descgen.languages.language import Language, LanguageCode
 from descgen.languages.portuguese import PORTUGUESE
 
-__all__ = ["ENGLISH", "LANGUAGES", "PORTUGUESE", "UNKNOWN", "Language", "LanguageCode", "code_of", "detect"]
+__all__ = [
+    "ENGLISH",
+    "LANGUAGES",
+    "PORTUGUESE",
+    "UNKNOWN",
+    "Language",
+    "LanguageCode",
+    "code_of",
+    "detect",
+    "detect_within",
+]
 
 LANGUAGES: dict[str, Language] = {language.code: language for language in (ENGLISH, PORTUGUESE)}
 UNKNOWN = "und"
@@ -19,7 +29,9 @@ _KNOWN = "ar cs da de el en es fi fr he hi id it ja ko nl pl pt ro ru sv th tr v
 # A few words fit many languages, so the expected one stands unless another is this many times likelier.
 _OVERRULING_ODDS = 4
 # A text with this share of one language's telltale words needs no detector, which is a hundred times slower.
-_TELLING_SHARE, _TELLING_WORDS = 0.2, 2
+_TELLING_SHARE, _TELLING_WORDS = 0.25, 3
+# A sentence is seldom in another language than its review, so less confirms it.
+_CONFIRMING_SHARE, _CONFIRMING_WORDS = 0.2, 2
 _FOREIGN_LETTER = re.compile(r"[^\W\d_a-záàâãçéêíóôõú]")
 _WORD = re.compile(r"[^\W\d]+(?:'\w+)?")
 
@@ -39,19 +51,26 @@ def code_of(tag: str | None) -> str | None:
 
 def detect(text: str, expected: str | None = None) -> str:
     """The code of the text's language, supported or not. With none expected, any supported one is."""
-    return _told_by_its_words(text, expected) or _detected(text, expected)
+    told = _told_by_its_words(text, _TELLING_SHARE, _TELLING_WORDS)
+    return told if told and expected in {None, told} else _detected(text, expected)
 
 
-def _told_by_its_words(text: str, expected: str | None) -> str | None:
+def detect_within(sentence: str, of_review: str) -> str:
+    """For a sentence of a review whose language was detected."""
+    is_confirmed = _told_by_its_words(sentence, _CONFIRMING_SHARE, _CONFIRMING_WORDS) == of_review
+    return of_review if is_confirmed else _detected(sentence, of_review)
+
+
+def _told_by_its_words(text: str, least_share: float, least_words: int) -> str | None:
     if _FOREIGN_LETTER.search(text := text.lower()):
         return None
     words = _WORD.findall(text)
-    least = _TELLING_SHARE * len(words)
-    for language in LANGUAGES.values():
-        found = [word for word in words if word in language.reading.telltales]
-        if len(found) >= least and len(set(found)) >= _TELLING_WORDS and expected in {None, language.code}:
-            return language.code
-    return None
+    found = {code: [w for w in words if w in each.reading.telltales] for code, each in LANGUAGES.items()}
+    if len(heard := [code for code in found if found[code]]) != 1:
+        return None
+    [code] = heard
+    is_plain = len(found[code]) >= least_share * len(words) and len(set(found[code])) >= least_words
+    return code if is_plain else None
 
 
 def _detected(text: str, expected: str | None) -> str:

@@ -11,9 +11,9 @@ from descgen import classify
 from descgen.classify import Classifier, load_classifier, load_skimming_classifier
 from descgen.embed import load_encoder
 from descgen.errors import ModelError
-from descgen.extract import ReviewText
+from descgen.extract import ReviewText, extractor_id
 from descgen.languages import ENGLISH, detect
-from descgen.models import WEIGHTS, folder_of
+from descgen.models import SKIMMER, WEIGHTS, folder_of
 from descgen.skim import Skimmer, load_skimmer
 from descgen.split import split
 from tests.method.pools import KETTLE
@@ -52,6 +52,7 @@ def test_the_classifier_reads_few_sentences_and_would_seldom_judge_the_others_ot
 def test_a_platforms_own_classifier_reads_every_sentence(sentences, tmp_path):
     shutil.copy(WEIGHTS / "classifier-en.safetensors", tmp_path)
     own = descgen.Settings(classifier=tmp_path)
+    assert extractor_id(own) != extractor_id(SETTINGS)
     assert load_skimming_classifier("en", own).classify(sentences) == load_classifier("en", own).classify(
         sentences
     )
@@ -78,3 +79,9 @@ def test_a_base_with_other_word_vectors_is_refused(tmp_path):
     )
     with pytest.raises(ModelError, match="is not the model that skimmer-en"):
         Skimmer(str(tmp_path))
+
+
+def test_a_damaged_file_is_named(tmp_path):
+    (cut := tmp_path / "cut.safetensors").write_bytes(SKIMMER.read_bytes()[:5000])
+    with pytest.raises(ModelError, match=r"cut\.safetensors is not a file of descgen's weights"):
+        Skimmer(SETTINGS.encoder, cut)

@@ -16,7 +16,7 @@ from descgen.embed import PretrainedEncoder, load_encoder
 from descgen.extract import ReviewText
 from descgen.int8 import products
 from descgen.int8.graph import Graph
-from descgen.languages import detect
+from descgen.languages import detect, detect_within
 from descgen.models import folder_of
 from descgen.pipeline import assess
 from descgen.skim import Skimmer
@@ -96,7 +96,7 @@ def test_the_entailment_model_reads_only_what_the_screen_finds_on_the_point(monk
     model, read = entail.load_entailment("en", SETTINGS), []
     exact, stances = model.stances(pairs), model.stances
     monkeypatch.setattr(model, "stances", lambda pairs: read.extend(pairs) or stances(pairs))
-    screened = entail.load_screened("en", SETTINGS)(pairs)
+    screened = entail.load_screened("en", SETTINGS)(pairs, 0.7)
     assert [text for text, _ in read] == on_the_point
     assert screened[-2:] == exact[-2:]
     assert np.argmax(screened, axis=1).tolist() == np.argmax(exact, axis=1).tolist() == [1, 1, 1, 0, 2]
@@ -124,6 +124,9 @@ def test_a_model_that_pools_otherwise_runs_as_it_is(tmp_path):
         ("God til at bruge i køkkenet, og billig for størrelsen.", "da"),
         ("Bon produit mais j'ai eu un souci avec la livraison.", "fr"),
         ("Me dejó el pelo muy lindo y suave.", "es"),
+        ("Produto muito bom, very good, recomendo a todos os amigos", "pt"),
+        ("Camisa do time muito boa, to feliz", "pt"),
+        ("Barang bagus, good quality, pengiriman cepat sekali", "id"),
         ("Het is beter dan ik had verwacht.", "nl"),
         ("Muy lindo, el producto es bueno y lo recomiendo.", "es"),
         (
@@ -134,6 +137,10 @@ def test_a_model_that_pools_otherwise_runs_as_it_is(tmp_path):
 )
 def test_words_that_other_languages_share_tell_nothing(text, language):
     assert detect(text) == detect(text, "en") == language
+
+
+def test_a_sentence_with_two_english_words_need_not_be_in_its_reviews_language():
+    assert detect_within("Camisa do time muito boa, to feliz", "en") == "pt"
 
 
 def test_only_the_window_of_a_ready_product_is_encoded(facts, monkeypatch):
@@ -169,7 +176,7 @@ def test_reading_checking_and_the_other_roles_need_torch_only_for_a_gpu():
         "import sys, descgen, descgen_workers.cli, descgen_workers.runtime.process, descgen_workers.web.app;"
         "from descgen.check.entail import load_screened;"
         "list(descgen.sentences([descgen.Review(review_id='r', product_id='p', text='The lid is sturdy.')]));"
-        "load_screened('en', descgen.Settings())([('It is light.', 'It is heavy.')]);"
+        "load_screened('en', descgen.Settings())([('It is light.', 'It is heavy.')], 1);"
         "print('torch' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == f"{hardware.has_gpu()}\n"

@@ -4,7 +4,7 @@ import json
 import pytest
 
 import descgen
-from descgen.classify import OBJECTIONS, USABLE_LABELS, load_classifier
+from descgen.classify import OBJECTIONS, USABLE_LABELS, load_classifier, weights_for
 from descgen.extract import extractor_id
 from descgen.train.classifier import by_language, train_classifier
 from descgen.train.labels import LabelledSentence, read_labels
@@ -26,7 +26,7 @@ def test_a_platform_can_move_the_line_and_polarity_survives(tmp_path, facts):
     easy, soft, broke = load_classifier("en", own).classify(unseen)
     assert easy.score < 0.5 < soft.score
     assert broke.complaint > 0.5 > soft.complaint
-    assert load_classifier("pt", own) is load_classifier("pt", descgen.Settings())
+    assert weights_for("pt", own) == weights_for("pt", descgen.Settings())
     assert extractor_id(own) != extractor_id(descgen.Settings())
 
 
