@@ -33,7 +33,8 @@ _AILMENTS = (
     r"headaches?|pains?|inflammation|infections?|diseases?|illness(es)?|colic|reflux|sids|covid|flu|colds|"
     r"allerg(y|ies)|blood (pressure|sugar)|cholesterol|hair loss|fine lines|"
     r"symptoms|stress(?! on)|dandruff|swelling|bloating|soreness|sore \w+|itch(ing|iness|y skin)|"
-    r"(facial|skin) wrinkles|(dental|tooth|teeth|gum) (damage|decay|problems|issues)|cavities|gassiness"
+    r"(facial|skin) wrinkles|(dental|tooth|teeth|gum) (damage|decay|problems|issues)|cavities|gassiness|"
+    r"heartburn|indigestion|intoleran(t|ces?)"
 )
 _BODY = (
     r"sleep(?! (mode|timer))|posture|circulation|blood flow|health|(hair|nail|muscle) growth|the gut|"
@@ -341,6 +342,8 @@ ENGLISH = Language(
             r"\b(improv|support|boost|regulat|correct|strengthen|restor|promot|stimulat|enhanc|aid)\w*"
             rf"( \w+){{0,2}} ({_BODY})\b(?! (track|monitor|app))|\bregrow\w* hair",
             r"\bsleeps? better\b",
+            r"\b(sensitive|upset|delicate) (stomachs?|tumm(y|ies))\b|\beas(y|ier) to digest\b(?! \w+s\b)|"
+            r"\b(gentle|easy) on (the|your) (stomach|gut)\b",
             rf"\b({_DISEASES}|cures(?! (in|within|under|\w+ly|fast|hard|clear))|(?<!self-)heal(s|ing)|"
             r"metabolism|digestion)\b",
             rf"\b({_AILMENTS})[- ](relie\w+|(is |was |are )?(gone|(went|goes) away|disappear(s|ed)))\b",

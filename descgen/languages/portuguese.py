@@ -29,7 +29,7 @@ _AILMENTS = (
     r"acne|ansiedade|depressão|feridas?|tosse|"
     r"dor(es)?|inflamaç\w+|infecç\w+|doenças?|cólicas?|refluxo|covid|gripe|alergias?|"
     r"pressão alta|colesterol|queda de cabelo|rugas|celulite|sintomas|estresse|caspa|tendinite|"
-    r"inchaço|coceira|azia|cáries?|cansaço"
+    r"inchaço|coceira|azia|cáries?|cansaço|intoleran\w+|intolerânci\w+"
 )
 _BODY = (
     r"sono|postura|circulação (sanguínea|do sangue)|saúde|intestino|articulações|hormônios|"
@@ -309,6 +309,7 @@ PORTUGUESE = Language(
             rf"\b(melhor|regul(?!agem|áv)|corrig|fortalec|estimul|promov|auxili|ajud)\w+"
             rf"( \w+){{0,2}} ({_BODY})\b",
             r"\bcabelos? crescer\w*|\bdorm\w+ melhor\b",
+            r"\bestômagos? (sensíve(l|is)|delicados?)\b|\bfácil de digerir\b",
             rf"\b({_DISEASES}|metabolismo|digestão|baixa a pressão)\b",
             r"\b(emagre\w+|perd(a de|er) peso|queima gordura|imunidade|detox|terapêutic[oa]|cicatriz\w+|"
             r"anti-?(bacterian|inflamatóri|viral|idade)\w*|mata [\w,% ]{0,15}(germes|bactérias|vírus)|"
