@@ -13,7 +13,7 @@ _MATCHED = (3, 2, 1)
 
 
 class LookupGenerator:
-    """A guess counts only if the model picks it, so guessing changes the speed alone."""
+    """A guess counts only if the model picks it, so guessing changes nothing but speed and rounding."""
 
     def __init__(self, decoder: Llama, ends: Collection[int]) -> None:
         self._decoder, self._ends = decoder, ends

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 import torch
@@ -18,9 +19,10 @@ from descgen.languages import ENGLISH
 from descgen.models import folder_of
 from descgen.stages import brief_for, write_draft
 from descgen.style import Style
-from descgen.write import load_writer, lookup, torch_weights
+from descgen.write import load_writer, torch_weights
 from descgen.write.brief import MAX_WORDS
 from descgen.write.local import LocalWriter
+from descgen.write.lookup import LookupGenerator
 from tests.conftest import EXAMPLE_PRODUCTS, EXAMPLE_REVIEWS, SMALL_WRITER
 from tests.method.pools import checker_of
 from tests.servers import eventually, free_port
@@ -84,14 +86,24 @@ def test_the_eight_bit_graph_predicts_what_the_full_model_does(tmp_path, model):
     assert divergence(decoder.read(tokens[-1:], len(tokens) - 1, 1), expected[-1:]) < 0.05
 
 
-def test_a_text_depends_on_its_variation_but_not_on_guesses_or_earlier_texts(monkeypatch):
+def test_a_text_depends_on_its_variation_but_not_on_earlier_texts():
     writer, brief = LocalWriter(SMALL_WRITER), brief_for(checker_of(), Style(length="short"))
     briefs = [replace(brief, selection=brief.selection[:5], variation=number) for number in (0, 1)]
     best, another = map(writer.write, briefs)
     assert best != another
     assert writer.write(briefs[1]) == another
-    monkeypatch.setattr(lookup, "_guess", lambda _: [])
-    assert writer.write(briefs[0]).split()[:12] == best.split()[:12]  # rounding may part them further on
+
+
+def test_guesses_save_passes_and_decide_nothing_but_a_near_tie():
+    folder = folder_of(SMALL_WRITER)
+    notes = "The lid opens with one push. The spout pours well. The handle stays cool. The lid is tight."
+    chat = [{"role": "user", "content": f"Say this again, last sentence first, then explain it: {notes}"}]
+    prompt = AutoTokenizer.from_pretrained(folder).apply_chat_template(chat, add_generation_prompt=True)
+    decoder = Mock(wraps=Llama(Checkpoint(folder)))
+    new = LookupGenerator(decoder, ends=[]).more(prompt.input_ids, 50, lambda _: False)
+    assert decoder.read.call_count < len(new) == 50
+    logits = decoder.read(prompt.input_ids + new[:-1], 0, len(new))
+    assert (logits.max(axis=1) - logits[range(len(new)), new]).max() < 1
 
 
 @pytest.mark.parametrize("bfloat16_units", [False, True])
