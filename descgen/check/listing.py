@@ -40,6 +40,8 @@ def _any_phrase(banned: tuple[str, ...]) -> re.Pattern[str]:
 
 def capitalised_within(text: str, language: Language) -> list[str]:
     """The words that have a capital although they start no sentence. None in a Heading Or Shouting."""
+    if text[1:].islower():
+        return []
     words = list(_WORD.finditer(text))
     inner = [
         word[0]

@@ -1,6 +1,7 @@
 """Finding what bears on a statement, by meaning and by words together."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from bm25s import BM25
@@ -16,11 +17,7 @@ _WORD_WEIGHT = 0.3
 
 class Index:
     def __init__(self, texts: Sequence[str], vectors: Vectors, encoder: Encoder, language: Language) -> None:
-        self._vectors, self._encoder, self._language = vectors, encoder, language
-        self._bm25 = BM25()
-        if texts:
-            # A text of stop words alone needs some term.
-            self._bm25.index([stems_of(text, language) or ["-"] for text in texts], show_progress=False)
+        self._texts, self._vectors, self._encoder, self._language = texts, vectors, encoder, language
 
     def relevance(self, parts: Sequence[Part]) -> Vectors:
         """A row for each part and a column for each text."""
@@ -35,6 +32,13 @@ class Index:
             ).any():
                 row += _WORD_WEIGHT * scores / scores.max()
         return relevance
+
+    @cached_property
+    def _bm25(self) -> BM25:
+        index = BM25()
+        # A text of stop words alone needs some term.
+        index.index([stems_of(text, self._language) or ["-"] for text in self._texts], show_progress=False)
+        return index
 
 
 def best_of_each(relevance: Vectors, each: int, most: int) -> list[int]:
