@@ -1,6 +1,6 @@
 """The peak memory of each role's loop, in a process of its own, on real reviews.
 
-Usage: python benchmarks/role_memory.py REVIEWS PRODUCTS
+Usage: python -m benchmarks.role_memory REVIEWS PRODUCTS
 
 DESCGEN_WRITER chooses the writer. The roles share a temporary SQLite file, and no broker.
 """
@@ -10,22 +10,15 @@ import resource
 import sys
 import tempfile
 import time
-from contextlib import closing
 
 import descgen
+from benchmarks.stepped import embedded
 from descgen_workers.backfill import backfill
 from descgen_workers.runtime.process import ROLES, Role, loops_for
-from descgen_workers.service import Service
-from descgen_workers.settings import ServiceSettings
 
 
-def service_in(folder: str) -> closing[Service]:
-    url = f"sqlite:///{folder}/descgen.db"
-    return closing(Service(ServiceSettings(database_url=url, kafka_bootstrap_servers="", quiet_seconds=0)))
-
-
-def work(role: Role, folder: str) -> None:
-    with service_in(folder) as service:
+def work(role: Role, database_url: str) -> None:
+    with embedded(database_url, quiet_seconds=0) as service:
         loops, started = loops_for(service, role), time.monotonic()
         while any(loop.step() for loop in loops):
             pass
@@ -35,11 +28,10 @@ def work(role: Role, folder: str) -> None:
 
 def main(reviews: str, products: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        with service_in(folder) as service:
-            service.set_up()
+        with embedded(url := f"sqlite:///{folder}/descgen.db") as service:
             backfill(service, [*descgen.read_products(products), *descgen.read_reviews(reviews)], print)
         for role in ROLES:
-            process = multiprocessing.get_context("spawn").Process(target=work, args=(role, folder))
+            process = multiprocessing.get_context("spawn").Process(target=work, args=(role, url))
             process.start()
             process.join()
 

@@ -16,7 +16,7 @@ from descgen_workers.bus.messages import AnyTopic, Message, Record, full_name, l
 from descgen_workers.errors import BrokerError
 from descgen_workers.settings import ServiceSettings
 
-BATCH = 200
+BATCH = 500
 # An update holds the seller's whole description, and a dead letter a record that was too large.
 MAX_MESSAGE_BYTES = 4 * 1024 * 1024
 TIMEOUT_MS = 10_000
