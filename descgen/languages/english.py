@@ -342,8 +342,10 @@ ENGLISH = Language(
             r"\b(improv|support|boost|regulat|correct|strengthen|restor|promot|stimulat|enhanc|aid)\w*"
             rf"( \w+){{0,2}} ({_BODY})\b(?! (track|monitor|app))|\bregrow\w* hair",
             r"\bsleeps? better\b",
-            r"\b(sensitive|upset|delicate) (stomachs?|tumm(y|ies))\b|\beas(y|ier) to digest\b(?! \w+s\b)|"
-            r"\b(gentle|easy) on (the|your) (stomach|gut)\b",
+            r"\b(sensitive|upset|delicate) (stomachs?|tumm(y|ies))\b",
+            r"\b(gentle|easy) on ([\w']+ ){0,2}(stomachs?|tumm(y|ies)|gut)\b",
+            r"\b(eas(y|ier)[- ]to[- ]digest|easily digested|digestible)\b"
+            r"(?! (chapters?|chunks|format|lessons?|pieces|sections?|steps)\b)",
             rf"\b({_DISEASES}|cures(?! (in|within|under|\w+ly|fast|hard|clear))|(?<!self-)heal(s|ing)|"
             r"metabolism|digestion)\b",
             rf"\b({_AILMENTS})[- ](relie\w+|(is |was |are )?(gone|(went|goes) away|disappear(s|ed)))\b",

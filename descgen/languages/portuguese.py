@@ -309,7 +309,7 @@ PORTUGUESE = Language(
             rf"\b(melhor|regul(?!agem|áv)|corrig|fortalec|estimul|promov|auxili|ajud)\w+"
             rf"( \w+){{0,2}} ({_BODY})\b",
             r"\bcabelos? crescer\w*|\bdorm\w+ melhor\b",
-            r"\bestômagos? (sensíve(l|is)|delicados?)\b|\bfácil de digerir\b",
+            r"\bestômagos? (sensíve(l|is)|delicados?)\b|\bfác(il|eis) de digerir\b",
             rf"\b({_DISEASES}|metabolismo|digestão|baixa a pressão)\b",
             r"\b(emagre\w+|perd(a de|er) peso|queima gordura|imunidade|detox|terapêutic[oa]|cicatriz\w+|"
             r"anti-?(bacterian|inflamatóri|viral|idade)\w*|mata [\w,% ]{0,15}(germes|bactérias|vírus)|"
