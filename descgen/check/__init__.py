@@ -23,6 +23,8 @@ SUPPORTED_CHANCE = 0.5
 # Lower, so that a claim near the line is not withdrawn over a change that says nothing of it.
 _STILL_SUPPORTED_CHANCE = 0.2
 MAX_CLAIM_CHARACTERS = 600
+# The model finds a vague fragment, such as "Durable", in any long premise. One sentence has to say it.
+_FRAGMENT_WORDS = 2
 
 
 class Checker:
@@ -88,6 +90,10 @@ class Checker:
         if support.chance < least_chance:
             return replace(claim, verdict="unsupported", reason="no_evidence")
         evidence, stated = backing(tallies, hard, support.premise, self.product.name)
+        if len(words_of(sentence)) <= _FRAGMENT_WORDS and not claim.agree:
+            alone = self._entailment.stances([(line, sentence) for line in stated])
+            if all(stance.supports < least_chance for stance in alone):
+                return replace(claim, verdict="unsupported", reason="no_evidence")
         return replace(claim, evidence=evidence, product_data=stated)
 
     def rests_on_one_review(self, claim: Claim) -> bool:
