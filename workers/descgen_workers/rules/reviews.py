@@ -54,5 +54,7 @@ def text_to_pool(review: Review, link: ProductReview) -> ReviewText | None:
 
 def is_pooled(link: ProductReview, text: ReviewText | None) -> bool:
     """Whether the pool holds this very text, by whichever extractor."""
+    if not (link.pooled and text):
+        return not link.pooled and not text
     # Format 0001 left the language tag out. The rebuild of such a pool reads the current one.
-    return link.pooled in ({digest(*text), digest(text.text)} if text else {None})
+    return link.pooled in {digest(*text), digest(text.text)}

@@ -1,5 +1,6 @@
 """Starting roles in one process, and stopping them."""
 
+import gc
 import threading
 import time
 from collections.abc import Collection
@@ -93,6 +94,9 @@ class Process:
             self.failure = error
             service.stopping.set()
             return
+        # What is loaded stays, and a batch's rows would set off a search through all of it.
+        gc.collect()
+        gc.freeze()
         for loop in [*loops, Watch(service), *([Relay(service, service.kafka)] if service.kafka else [])]:
             service.health.report(loop.name, "starting")
             thread = threading.Thread(target=loop.run, name=loop.name, daemon=True)
