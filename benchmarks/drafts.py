@@ -14,9 +14,9 @@ from typing import Any, NamedTuple, TypeVar
 import descgen
 from benchmarks.inputs import Inputs
 from descgen.check import Checker
-from descgen.hardware import threads
 from descgen.languages import ENGLISH
-from descgen.models import folder_of, has_bfloat16_units
+from descgen.models.hardware import threads
+from descgen.models.hub import folder_of, has_bfloat16_units
 from descgen.pipeline import assess
 from descgen.stages import ask_writer, brief_for, check_draft
 from descgen.write.local import LocalWriter

@@ -14,8 +14,8 @@ import descgen
 from benchmarks.inputs import Inputs
 from benchmarks.stepped import bestseller, deliver, embedded
 from descgen.check.claims import Claim, Quote
-from descgen.draft import Draft
 from descgen.write.brief import Brief
+from descgen.write.draft import Draft
 from descgen_workers.backfill import backfill
 from descgen_workers.runtime.process import loops_for
 from descgen_workers.store.tables import Product

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import descgen
 from benchmarks.cluster import Cluster
 from benchmarks.inputs import Inputs
-from descgen.extract import Extractor
-from descgen.reading import extract_all
+from descgen.extract.collect import extract_all
+from descgen.extract.extractor import Extractor
 
 _HOUSEHOLD = 32_000
 

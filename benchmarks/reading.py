@@ -16,8 +16,8 @@ from pathlib import Path
 import descgen
 from benchmarks.inputs import Inputs
 from descgen.check import Checker
-from descgen.check.entail import load_screened
 from descgen.languages import LANGUAGES
+from descgen.models.entail import load_screened
 from descgen.pipeline import assess
 from descgen.stages import brief_for, language_of
 

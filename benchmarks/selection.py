@@ -11,12 +11,12 @@ import numpy as np
 
 import descgen
 from benchmarks.inputs import Inputs
-from descgen.embed import Vectors
-from descgen.extract import Extractor
-from descgen.lexrank import select_central
-from descgen.pool import PooledSentence, window
-from descgen.reading import extract_all
-from descgen.select import MAX_SIMILARITY, SELECTION_SIZE, select
+from descgen.extract.collect import extract_all
+from descgen.extract.extractor import Extractor
+from descgen.extract.pool import PooledSentence, window
+from descgen.models.embed import Vectors
+from descgen.published.lexrank import select_central
+from descgen.write.select import MAX_SIMILARITY, SELECTION_SIZE, select
 
 
 def dense_lexrank(vectors: Vectors) -> list[int]:

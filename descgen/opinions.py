@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from descgen.embed import Vectors
+from descgen.extract.pool import PooledSentence, count_reviews
 from descgen.languages import LANGUAGES
-from descgen.pool import PooledSentence, count_reviews
-from descgen.select import without_topic
-from descgen.split import stems_of, words_of
+from descgen.models.embed import Vectors
+from descgen.text.split import stems_of, words_of
+from descgen.write.select import without_topic
 
 MOST_ASPECTS = 10
 _LEAST_REVIEWS = 2

@@ -8,15 +8,13 @@ from typing import Literal
 from descgen.catalogue import Product, Review
 from descgen.check import Checker
 from descgen.check.claims import Claim, claim_texts, prose_of
-from descgen.draft import Draft
 from descgen.errors import WriterAccessError, WriterError
-from descgen.extract import Extractor
+from descgen.extract.collect import Progress, Reviewed, current, encoded_windows, extract_all, read_pools
+from descgen.extract.extractor import Extractor
+from descgen.extract.pool import window
 from descgen.languages import LANGUAGES, code_of, detect
 from descgen.methods import MethodName
-from descgen.pool import window
-from descgen.reading import Progress, Reviewed, current, encoded_windows, extract_all, read_pools
 from descgen.settings import Settings
-from descgen.split import words_of
 from descgen.stages import (
     brief_for,
     language_of,
@@ -25,7 +23,9 @@ from descgen.stages import (
     write_draft,
     write_published_draft,
 )
+from descgen.text.split import words_of
 from descgen.write import Writer, load_writer
+from descgen.write.draft import Draft
 
 MAX_CLAIMS = 200
 

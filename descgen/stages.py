@@ -6,20 +6,20 @@ from collections.abc import Iterable, Sequence
 from descgen.check import Checker
 from descgen.check.exact import regulated_in
 from descgen.check.listing import broken_rule, has_banned_word
-from descgen.check.product_data import ProductData
-from descgen.classify import load_classifier
-from descgen.draft import Draft, checked_draft, unchecked_draft, written_sentences
-from descgen.dropped import Echoes
-from descgen.embed import load_encoder
+from descgen.extract.classify import load_classifier
+from descgen.extract.pool import PooledSentence
 from descgen.languages import ENGLISH, LANGUAGES, Language, code_of
-from descgen.lexrank import select_central
 from descgen.methods import PUBLISHED_ENCODER
-from descgen.pool import PooledSentence
-from descgen.select import select
+from descgen.models.embed import load_encoder
+from descgen.product_data import ProductData
+from descgen.published.lexrank import select_central
 from descgen.settings import Settings
 from descgen.style import Style
 from descgen.write import Writer
 from descgen.write.brief import Brief
+from descgen.write.draft import Draft, checked_draft, unchecked_draft, written_sentences
+from descgen.write.dropped import Echoes
+from descgen.write.select import select
 
 
 def waiting_for(

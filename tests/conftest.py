@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 import descgen
-from descgen.extract import Extractor, ReviewText
+from descgen.extract.extractor import Extractor, ReviewText
 from tests.endpoint import Endpoint
 from tests.servers import ROOT, Kafka, MissingServerError, Postgres
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from descgen.check.entail import premise_of
 from descgen.check.evidence import Evidence
 from descgen.check.parts import parts_of
-from descgen.check.product_data import ProductData
-from descgen.embed import load_encoder_for
+from descgen.extract.pool import PooledSentence
 from descgen.languages import LANGUAGES
-from descgen.pool import PooledSentence
+from descgen.models.embed import load_encoder_for
+from descgen.models.entail import premise_of
+from descgen.product_data import ProductData
 from descgen.settings import Settings
 from descgen.train.loop import Example
 

@@ -15,8 +15,8 @@ from typing import Any
 
 from premises import DISPUTES, NEUTRAL, SUPPORTS, ClaimSet, Compound, Point
 
-from descgen.clean import clean
 from descgen.languages import LANGUAGES, detect
+from descgen.text.clean import clean
 from descgen.train.labels import LabelledSentence, read_labels
 from descgen.train.loop import Example
 

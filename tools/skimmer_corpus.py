@@ -9,10 +9,10 @@ from pathlib import Path
 import shipped_labels
 
 import descgen
-from descgen.clean import clean
-from descgen.extract import MAX_SENTENCE_WORDS
+from descgen.extract.extractor import MAX_SENTENCE_WORDS
 from descgen.languages import ENGLISH
-from descgen.split import split
+from descgen.text.clean import clean
+from descgen.text.split import split
 
 # Clothes and ice cream are narrow, so they are sampled, and part of the sample gets other words.
 _AS_THEY_ARE, _VARIED, _SPLICED = 26_000, 12_000, 16_000

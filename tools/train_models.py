@@ -11,15 +11,15 @@ import shipped_labels
 import torch
 from premises import examples_of, pairs_of
 
-from descgen.bayes import NaiveBayes
-from descgen.check.entail import SCREEN, Stance, weights_for
-from descgen.classify import weights_name
-from descgen.models import WEIGHTS
+from descgen.extract.classify import weights_name
+from descgen.models.entail import SCREEN, Stance, weights_for
+from descgen.models.hub import WEIGHTS
+from descgen.models.tuned import TunedModel
+from descgen.published.bayes import NaiveBayes
 from descgen.settings import Settings
 from descgen.train.classifier import FROM_SCRATCH, fit_classifier, untrained
 from descgen.train.labels import LabelledSentence, read_labels
 from descgen.train.loop import Schedule, fit
-from descgen.tuned import TunedModel
 
 _CLASSIFIER_RUNS = {"en": 2, "pt": 1}
 # The lowest four layers stay as they are, which saves a fifth of the time.

@@ -16,13 +16,13 @@ from torch import nn
 from torch.nn import functional
 from train_models import show_step
 
-from descgen.classify import LABELS, POLARITIES, weights_for
-from descgen.embed import load_encoder
-from descgen.int8.batches import of_equal_length
-from descgen.logits import load_logits
-from descgen.models import SKIMMER, folder_of
+from descgen.extract.classify import LABELS, POLARITIES, weights_for
+from descgen.models.embed import load_encoder
+from descgen.models.hub import SKIMMER, folder_of
+from descgen.models.int8.batches import of_equal_length
+from descgen.models.logits import load_logits
+from descgen.models.skim import PROBED_TOKENS, vocabulary_of
 from descgen.settings import Settings
-from descgen.skim import PROBED_TOKENS, vocabulary_of
 
 _WIDE, _FEATURES, _STATE, _HIDDEN = 768, 128, 128, 512
 _EPOCHS, _TOKENS_PER_BATCH, _LEARNING_RATE, _WARM_UP_STEPS = 7, 1536, 2e-3, 200

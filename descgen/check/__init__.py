@@ -8,16 +8,16 @@ from functools import cached_property
 from descgen.check.cite import QUOTES_PER_SIDE, backing, quotes
 from descgen.check.claims import Claim
 from descgen.check.contest import Tally, tally
-from descgen.check.entail import load_entailment, load_screened, premise_of
 from descgen.check.evidence import Evidence, Found
 from descgen.check.listing import broken_rule, capitalised_within, foreign_names
-from descgen.check.product_data import ProductData
 from descgen.check.support import contradicting_lines, entailed, hard_facts, regulated_terms
+from descgen.extract.pool import PooledSentence, in_one_space
 from descgen.languages import Language
 from descgen.languages.language import unaccented
-from descgen.pool import PooledSentence, in_one_space
+from descgen.models.entail import load_entailment, load_screened, premise_of
+from descgen.product_data import ProductData
 from descgen.settings import Settings
-from descgen.split import capitalised, words_of
+from descgen.text.split import capitalised, words_of
 
 SUPPORTED_CHANCE = 0.5
 # Lower, so that a claim near the line is not withdrawn over a change that says nothing of it.

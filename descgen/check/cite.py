@@ -6,7 +6,7 @@ from descgen.check.claims import Quote
 from descgen.check.contest import Tally
 from descgen.check.evidence import Premise
 from descgen.check.support import HardFacts
-from descgen.pool import PooledSentence
+from descgen.extract.pool import PooledSentence
 
 QUOTES_PER_SIDE = 4
 

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from descgen.clean import clean
 from descgen.languages import Language
-from descgen.split import split, words_of
+from descgen.text.clean import clean
+from descgen.text.split import split, words_of
 
 ClaimVerdict = Literal["supported", "unsupported", "contested", "forbidden", "unchecked"]
 

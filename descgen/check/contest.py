@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from descgen.check.entail import Screened, Stance
-from descgen.embed import Vectors
-from descgen.pool import PooledSentence, count_reviews
+from descgen.extract.pool import PooledSentence, count_reviews
+from descgen.models.embed import Vectors
+from descgen.models.entail import Screened, Stance
 from descgen.settings import Settings
 
 _ON_TOPIC = 0.2

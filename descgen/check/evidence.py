@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from descgen.check.entail import premise_of
 from descgen.check.parts import Part, parts_of
-from descgen.check.product_data import Line, ProductData
 from descgen.check.retrieve import Index, best_of_each
-from descgen.embed import Encoder, Vectors
+from descgen.extract.pool import PooledSentence
 from descgen.languages import Language
-from descgen.pool import PooledSentence
+from descgen.models.embed import Encoder, Vectors
+from descgen.models.entail import premise_of
+from descgen.product_data import Line, ProductData
 
 _SENTENCES_PER_PART = 4
 _SENTENCES_PER_PREMISE = 10

@@ -6,7 +6,7 @@ from functools import cache
 
 from descgen.languages import LANGUAGES, Language
 from descgen.languages.language import unaccented
-from descgen.split import stems_of
+from descgen.text.split import stems_of
 
 _SYMBOLS = {
     **{symbol: symbol for symbol in ("W", "V", "ml", "l", "kg", "g", "mg", "cm", "mm", "m", "oz", "ft", "%")},

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from descgen.languages import Language
 from descgen.languages.language import unaccented
-from descgen.split import words_of
+from descgen.text.split import words_of
 
 _WORD = re.compile(r"[^\W\d_][\w&-]*")
 _NAMES_IN_A_ROW = re.compile(r"(?<= )i?[A-Z][\w-]*(?:,? (?:(?:and|or|e|ou) )?i?[A-Z\d][\w-]*)*")

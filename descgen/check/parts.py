@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from descgen.languages import Language
-from descgen.split import capitalised, stems_of
+from descgen.text.split import capitalised, stems_of
 
 MAX_PARTS = 6
 _SUBJECT_WORDS = 7

@@ -7,9 +7,9 @@ import numpy as np
 from bm25s import BM25
 
 from descgen.check.parts import Part
-from descgen.embed import Encoder, Vectors
 from descgen.languages import Language
-from descgen.split import stems_of
+from descgen.models.embed import Encoder, Vectors
+from descgen.text.split import stems_of
 
 # What the best match in words adds to a cosine.
 _WORD_WEIGHT = 0.3

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from descgen.check import exact
-from descgen.check.entail import Entailment
 from descgen.check.evidence import Evidence, Found, Premise
-from descgen.check.product_data import Line
+from descgen.extract.pool import PooledSentence, count_reviews
 from descgen.languages import LANGUAGES
-from descgen.pool import PooledSentence, count_reviews
-from descgen.split import stems_of
+from descgen.models.entail import Entailment
+from descgen.product_data import Line
+from descgen.text.split import stems_of
 
 REVIEWS_FOR_A_HARD_FACT = 2
 _CONTRADICTED = 0.7

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from descgen.catalogue import Product, Review
 from descgen.check import Checker
-from descgen.extract import Extractor
-from descgen.pool import window
-from descgen.reading import read_pools
+from descgen.extract.collect import read_pools
+from descgen.extract.extractor import Extractor
+from descgen.extract.pool import window
 from descgen.settings import Settings
 from descgen.stages import language_of
 

@@ -20,7 +20,7 @@ from descgen.files import OnBadRow
 from descgen.languages import LANGUAGES, code_of
 from descgen.methods import models_of
 from descgen.settings import Settings
-from descgen.split import words_of
+from descgen.text.split import words_of
 
 EVERY_SPLIT = "all"
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from descgen.check.parts import parts_of
-from descgen.embed import Encoder, Vectors
+from descgen.extract.pool import PooledSentence
 from descgen.languages import ENGLISH
-from descgen.pool import PooledSentence
-from descgen.select import SAME_ASPECT, TOPIC_REMOVED, aspects
+from descgen.models.embed import Encoder, Vectors
+from descgen.write.select import SAME_ASPECT, TOPIC_REMOVED, aspects
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from descgen.classify import weights_for
 from descgen.evaluate.cache import digest
-from descgen.hardware import has_gpu
+from descgen.extract.classify import weights_for
 from descgen.languages import LANGUAGES
-from descgen.models import WEIGHTS, folder_of, has_bfloat16_units
+from descgen.models.hardware import has_gpu
+from descgen.models.hub import WEIGHTS, folder_of, has_bfloat16_units
 from descgen.settings import Settings
 
 PACKAGE = Path(__file__).parent.parent

@@ -12,8 +12,8 @@ from descgen.errors import InputError
 from descgen.evaluate.identity import code_id, model_id
 from descgen.evaluate.workspace import Workspace
 from descgen.languages import LANGUAGES
-from descgen.models import folder_of, has_bfloat16_units, loading
-from descgen.tuned import batches_by_length
+from descgen.models.hub import folder_of, has_bfloat16_units, loading
+from descgen.models.tuned import batches_by_length
 
 Pair = tuple[str, str]
 

@@ -6,11 +6,11 @@ import numpy as np
 from rouge_score.rouge_scorer import RougeScorer
 from rouge_score.tokenizers import DefaultTokenizer
 
-from descgen.embed import Vectors, load_encoder, load_encoder_for
 from descgen.evaluate.coverage import coverage
 from descgen.evaluate.premises import Premises
 from descgen.evaluate.systems import Described
 from descgen.methods import PUBLISHED_ENCODER
+from descgen.models.embed import Vectors, load_encoder, load_encoder_for
 from descgen.settings import Settings
 
 # Without a tokenizer of its own, the scorer logs and so sets up the root logger.

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from descgen.clean import clean
 from descgen.errors import InputError
 from descgen.evaluate.identity import method_id
 from descgen.evaluate.share import Share, share_of
 from descgen.evaluate.workspace import Workspace
-from descgen.extract import Extractor, ReviewText
+from descgen.extract.collect import current
+from descgen.extract.extractor import Extractor, ReviewText
 from descgen.files import OnBadRow, read_reviews
 from descgen.languages import LANGUAGES
 from descgen.methods import models_of
-from descgen.reading import current
-from descgen.split import fingerprint, has_letters
+from descgen.text.clean import clean
+from descgen.text.split import fingerprint, has_letters
 
 MOST_PER_CLASS = 500
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from descgen.embed import Encoder, Vectors
 from descgen.languages import ENGLISH
-from descgen.split import capitalised, stems_of, words_of
+from descgen.models.embed import Encoder, Vectors
+from descgen.text.split import capitalised, stems_of, words_of
 
 # The judge was trained on short premises, and its time grows with their length.
 _LINES = 6

@@ -11,12 +11,12 @@ from scipy.stats import kendalltau, spearmanr
 
 from descgen.catalogue import MAX_REVIEW_CHARACTERS, Product
 from descgen.check.claims import claim_texts
-from descgen.clean import clean
 from descgen.evaluate.checking import checker_for
 from descgen.evaluate.identity import method_id
 from descgen.evaluate.workspace import Workspace
 from descgen.methods import models_of
 from descgen.settings import Settings
+from descgen.text.clean import clean
 
 
 class Summary(BaseModel):

@@ -7,19 +7,17 @@ from dataclasses import dataclass, replace
 from descgen.catalogue import Product, Review
 from descgen.check import Checker
 from descgen.check.claims import claim_texts, prose_of
-from descgen.clean import clean
-from descgen.draft import Draft, unchecked_draft
 from descgen.errors import BadDraftError, InputError
 from descgen.evaluate.cache import digest
 from descgen.evaluate.coverage import Aspects, aspects_of
 from descgen.evaluate.identity import method_id
 from descgen.evaluate.replies import KeptReplies
 from descgen.evaluate.workspace import Workspace
-from descgen.extract import Extractor
+from descgen.extract.collect import Reviewed, read_pools
+from descgen.extract.extractor import Extractor
+from descgen.extract.pool import window
 from descgen.languages import ENGLISH
 from descgen.methods import MethodName, models_of
-from descgen.pool import window
-from descgen.reading import Reviewed, read_pools
 from descgen.settings import Settings
 from descgen.stages import (
     brief_for,
@@ -29,7 +27,9 @@ from descgen.stages import (
     write_draft,
     write_published_draft,
 )
+from descgen.text.clean import clean
 from descgen.write.brief import PUBLISHED_WORDS, Brief
+from descgen.write.draft import Draft, unchecked_draft
 from descgen.write.extractive import ExtractiveWriter
 from descgen.write.form import sentences_of
 

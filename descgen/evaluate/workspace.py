@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from descgen.evaluate.cache import Cache, Result
-from descgen.reading import Progress
+from descgen.extract.collect import Progress
 from descgen.settings import Settings
 
 Item = TypeVar("Item")

@@ -10,15 +10,15 @@ from pathlib import Path
 import torch
 from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 
-from descgen.classify import LABELS, POLARITIES, USABLE_SCORE, Classifier, weights_name
 from descgen.errors import InputError
+from descgen.extract.classify import LABELS, POLARITIES, USABLE_SCORE, Classifier, weights_name
 from descgen.languages import LANGUAGES, detect
-from descgen.models import WEIGHTS
+from descgen.models.hub import WEIGHTS
+from descgen.models.tuned import TunedModel
 from descgen.settings import Settings
-from descgen.split import fingerprint
+from descgen.text.split import fingerprint
 from descgen.train.labels import LabelledSentence
 from descgen.train.loop import Example, Schedule, fit
-from descgen.tuned import TunedModel
 
 LEAST_OF_EACH_KIND = 25
 _HELD_OUT_PERCENT = 15

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from descgen.classify import LABELS, OBJECTIONS, POLARITIES, USABLE_LABELS
-from descgen.clean import clean
+from descgen.extract.classify import LABELS, OBJECTIONS, POLARITIES, USABLE_LABELS
 from descgen.files import OnBadRow, read_rows, report_bad_row
 from descgen.languages import code_of
-from descgen.split import words_of
+from descgen.text.clean import clean
+from descgen.text.split import words_of
 
 _YES = {"1", "1_0", "true", "yes", "usable"}
 _NO = {"0", "0_0", "false", "no", "unusable"}

@@ -7,8 +7,8 @@ from itertools import chain
 
 import torch
 
-from descgen.models import has_bfloat16_units
-from descgen.tuned import Text, TunedModel, batches_by_length
+from descgen.models.hub import has_bfloat16_units
+from descgen.models.tuned import Text, TunedModel, batches_by_length
 
 _WARM_UP = 0.06
 _HEAD_STEPS = 200

@@ -5,12 +5,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from descgen.clean import plain
-from descgen.extract import MAX_SENTENCE_CHARACTERS
+from descgen.extract.extractor import MAX_SENTENCE_CHARACTERS
+from descgen.extract.pool import PooledSentence
 from descgen.languages import ENGLISH, Language
 from descgen.methods import MethodName
-from descgen.pool import PooledSentence
 from descgen.style import Style
+from descgen.text.clean import plain
 
 PUBLISHED_WORDS = 75
 MAX_WORDS = 150

@@ -4,7 +4,7 @@ import re
 
 from descgen.check.listing import broken_rule
 from descgen.languages import Language
-from descgen.split import capitalised
+from descgen.text.split import capitalised
 from descgen.write.brief import Brief
 
 # Below this, a sentence is quoted only if there are too few better ones.

@@ -2,10 +2,10 @@
 
 import re
 
-from descgen.clean import clean
 from descgen.errors import BadDraftError
 from descgen.languages import LANGUAGES, Language
-from descgen.split import fingerprint, split
+from descgen.text.clean import clean
+from descgen.text.split import fingerprint, split
 
 # Each family of models has its own tag: `</think>`, `[/THINK]`, `</seed:think>`, `<|end_of_thought|>`.
 _THOUGHT = r"[\w:]{0,20}(?:think|thought|reason|analysis)\w{0,10}\|?[>\]▷]"

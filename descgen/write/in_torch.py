@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from transformers import AutoModelForCausalLM, DynamicCache, StoppingCriteriaList
 
-from descgen.hardware import limit_threads
+from descgen.models.hardware import limit_threads
 from descgen.write.generation import TEMPERATURE, TOP_K, TOP_P, shared_length
 from descgen.write.torch_weights import quantize
 

@@ -9,10 +9,10 @@ import numpy as np
 from transformers import AutoTokenizer
 
 from descgen.errors import ModelError
-from descgen.hardware import gpu_has_room
-from descgen.int8.checkpoint import Checkpoint, json_in
-from descgen.int8.llama import Llama
-from descgen.models import folder_of, loading
+from descgen.models.hardware import gpu_has_room
+from descgen.models.hub import folder_of, loading
+from descgen.models.int8.checkpoint import Checkpoint, json_in
+from descgen.models.int8.llama import Llama
 from descgen.write.brief import Brief
 from descgen.write.generation import Generator, shared_length
 from descgen.write.lookup import LookupGenerator

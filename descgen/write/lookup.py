@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 import numpy as np
 
-from descgen.int8.graph import Floats
-from descgen.int8.llama import Llama
+from descgen.models.int8.graph import Floats
+from descgen.models.int8.llama import Llama
 from descgen.write.generation import TEMPERATURE, TOP_K, TOP_P, shared_length
 
 _GUESSED = 3

@@ -5,7 +5,7 @@ from pathlib import Path
 import torch
 from safetensors import safe_open
 
-from descgen.models import has_bfloat16_units
+from descgen.models.hub import has_bfloat16_units
 
 # Up to this many rows, reading the weights costs more than the arithmetic.
 _FEW_ROWS = 16

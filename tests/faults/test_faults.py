@@ -11,8 +11,8 @@ from functools import partial
 
 import pytest
 
-from descgen.clean import clean
-from descgen.extract import ReviewText
+from descgen.extract.extractor import ReviewText
+from descgen.text.clean import clean
 from tests.conftest import started
 from tests.faults import proofs
 from tests.faults.fleet import LIVES

@@ -14,10 +14,10 @@ from sqlalchemy import Engine, event
 
 import descgen.write.openai  # noqa: F401
 import descgen_workers.web.app  # noqa: F401
-from descgen.check.entail import load_screened
-from descgen.classify import load_classifier
-from descgen.embed import load_encoder_for
-from descgen.extract import Extractor
+from descgen.extract.classify import load_classifier
+from descgen.extract.extractor import Extractor
+from descgen.models.embed import load_encoder_for
+from descgen.models.entail import load_screened
 from descgen.settings import Settings
 from descgen_workers.bus.kafka import KafkaSubscription
 from descgen_workers.cli import main

@@ -4,10 +4,10 @@ from types import SimpleNamespace
 
 from descgen import Settings
 from descgen.check import Checker
-from descgen.check.product_data import ProductData
-from descgen.extract import Extractor, ReviewText
+from descgen.extract.extractor import Extractor, ReviewText
+from descgen.extract.pool import window
 from descgen.languages import ENGLISH
-from descgen.pool import window
+from descgen.product_data import ProductData
 from descgen.stages import brief_for, write_draft
 from descgen.style import Style
 

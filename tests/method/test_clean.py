@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from descgen.clean import clean
 from descgen.languages import ENGLISH
-from descgen.split import split
+from descgen.text.clean import clean
+from descgen.text.split import split
 
 
 @pytest.mark.parametrize(

@@ -3,12 +3,12 @@
 import pytest
 
 from descgen.check.parts import cut_before_tails
-from descgen.check.product_data import ProductData
 from descgen.errors import BadDraftError
 from descgen.languages import ENGLISH, PORTUGUESE
-from descgen.repair import noun_for, standing_alone, without_title
+from descgen.product_data import ProductData
 from descgen.stages import brief_for
 from descgen.style import Style
+from descgen.write.repair import noun_for, standing_alone, without_title
 from tests.method.pools import KETTLE, checker_of, draft_of
 
 FAST, QUIET, CLEAN = "This kettle heats water fast.", "It is quiet.", "The wide opening is easy to clean."

@@ -28,7 +28,7 @@ from descgen.evaluate.replies import KeptReplies
 from descgen.evaluate.summeval import Scored, correlate
 from descgen.evaluate.systems import SYSTEMS, Described, Text
 from descgen.evaluate.workspace import Workspace
-from descgen.extract import Extractor
+from descgen.extract.extractor import Extractor
 from descgen.write.brief import Brief
 from descgen_workers.cli.evaluate import evaluate
 from tests.endpoint import Endpoint, completion, failure

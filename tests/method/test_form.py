@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from descgen.errors import BadDraftError
+from descgen.extract.pool import PooledSentence
 from descgen.languages import ENGLISH, PORTUGUESE
-from descgen.pool import PooledSentence
 from descgen.style import Style
 from descgen.write.brief import MAX_WORDS, Brief
 from descgen.write.extractive import ExtractiveWriter

@@ -13,10 +13,10 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, SmolLM3Config
 
 import descgen
-from descgen.int8.checkpoint import Checkpoint
-from descgen.int8.llama import Llama
 from descgen.languages import ENGLISH
-from descgen.models import folder_of
+from descgen.models.hub import folder_of
+from descgen.models.int8.checkpoint import Checkpoint
+from descgen.models.int8.llama import Llama
 from descgen.stages import brief_for, write_draft
 from descgen.style import Style
 from descgen.write import load_writer, torch_weights

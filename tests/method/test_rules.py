@@ -5,10 +5,10 @@ import pytest
 from descgen.check.exact import materials_in, regulated_affirmed_in, regulated_in, says_product_is
 from descgen.check.listing import broken_rule, foreign_names
 from descgen.check.parts import cut_before_tails
-from descgen.check.product_data import ProductData
 from descgen.languages import ENGLISH as EN
 from descgen.languages import PORTUGUESE as PT
-from descgen.repair import noun_for, pastes_title, plural_subjects, standing_alone, without_title
+from descgen.product_data import ProductData
+from descgen.write.repair import noun_for, pastes_title, plural_subjects, standing_alone, without_title
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
-from descgen.lexrank import centrality, select_central
-from descgen.pool import PooledSentence, window
-from descgen.select import MAX_SIMILARITY, SELECTION_SIZE, aspects, select
+from descgen.extract.pool import PooledSentence, window
+from descgen.published.lexrank import centrality, select_central
+from descgen.write.select import MAX_SIMILARITY, SELECTION_SIZE, aspects, select
 from tests.method.pools import KETTLE, pool_of
 
 CORD = [

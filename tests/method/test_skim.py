@@ -7,15 +7,15 @@ import pytest
 from safetensors.numpy import load_file, save_file
 
 import descgen
-from descgen import classify
-from descgen.classify import Classifier, load_classifier, load_skimming_classifier
-from descgen.embed import load_encoder
 from descgen.errors import ModelError
-from descgen.extract import ReviewText, extractor_id
+from descgen.extract import classify
+from descgen.extract.classify import Classifier, load_classifier, load_skimming_classifier
+from descgen.extract.extractor import ReviewText, extractor_id
 from descgen.languages import ENGLISH, detect
-from descgen.models import SKIMMER, WEIGHTS, folder_of
-from descgen.skim import Skimmer, load_skimmer
-from descgen.split import split
+from descgen.models.embed import load_encoder
+from descgen.models.hub import SKIMMER, WEIGHTS, folder_of
+from descgen.models.skim import Skimmer, load_skimmer
+from descgen.text.split import split
 from tests.method.pools import KETTLE
 
 SETTINGS = descgen.Settings()

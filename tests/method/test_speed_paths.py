@@ -9,18 +9,17 @@ import pytest
 from sentence_transformers import SentenceTransformer
 
 import descgen
-from descgen import hardware
-from descgen.check import entail
-from descgen.classify import Classifier, load_classifier, weights_for
-from descgen.embed import PretrainedEncoder, load_encoder
-from descgen.extract import ReviewText
-from descgen.int8 import products
-from descgen.int8.graph import Graph
+from descgen.extract.classify import Classifier, load_classifier, weights_for
+from descgen.extract.extractor import ReviewText
 from descgen.languages import detect, detect_within
-from descgen.models import folder_of
+from descgen.models import entail, hardware
+from descgen.models.embed import PretrainedEncoder, load_encoder
+from descgen.models.hub import folder_of
+from descgen.models.int8 import matmul
+from descgen.models.int8.graph import Graph
+from descgen.models.skim import Skimmer
+from descgen.models.tuned import TunedModel
 from descgen.pipeline import assess
-from descgen.skim import Skimmer
-from descgen.tuned import TunedModel
 from tests.method.pools import KETTLE
 
 SETTINGS = descgen.Settings()
@@ -63,7 +62,7 @@ def test_a_reviews_pool_does_not_depend_on_its_batch(extractor, facts):
 
 def test_the_largest_products_do_not_overflow_on_this_processor():
     op, ones = Graph(), np.ones((8, 256), np.float32)
-    session = op.session({"x": np.float32}, [products.times(op, products.rounded(op, "x"), ones)])
+    session = op.session({"x": np.float32}, [matmul.times(op, matmul.rounded(op, "x"), ones)])
     assert np.allclose(session.run(None, {"x": ones})[0], 256)
 
 
@@ -166,7 +165,7 @@ def test_threads_follow_the_variable_or_else_the_containers_limit(monkeypatch, a
 
 
 def test_a_cpu_limit_reaches_torch():
-    code = "import torch, descgen.hardware as h; h.limit_threads(); print(torch.get_num_threads())"
+    code = "import torch, descgen.models.hardware as h; h.limit_threads(); print(torch.get_num_threads())"
     limited = os.environ | {"LOKY_MAX_CPU_COUNT": "1", "OMP_NUM_THREADS": ""}  # joblib reads it as a cgroup's
     assert subprocess.check_output([sys.executable, "-c", code], env=limited, text=True) == "1\n"
 
@@ -174,7 +173,7 @@ def test_a_cpu_limit_reaches_torch():
 def test_reading_checking_and_the_other_roles_need_torch_only_for_a_gpu():
     code = (
         "import sys, descgen, descgen_workers.cli, descgen_workers.runtime.process, descgen_workers.web.app;"
-        "from descgen.check.entail import load_screened;"
+        "from descgen.models.entail import load_screened;"
         "list(descgen.sentences([descgen.Review(review_id='r', product_id='p', text='The lid is sturdy.')]));"
         "load_screened('en', descgen.Settings())([('It is light.', 'It is heavy.')], 1);"
         "print('torch' in sys.modules)"

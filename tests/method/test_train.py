@@ -4,8 +4,8 @@ import json
 import pytest
 
 import descgen
-from descgen.classify import OBJECTIONS, USABLE_LABELS, load_classifier, weights_for
-from descgen.extract import extractor_id
+from descgen.extract.classify import OBJECTIONS, USABLE_LABELS, load_classifier, weights_for
+from descgen.extract.extractor import extractor_id
 from descgen.train.classifier import by_language, train_classifier
 from descgen.train.labels import LabelledSentence, read_labels
 

@@ -8,8 +8,8 @@ import pytest
 from sqlalchemy import select
 
 from descgen import Product, Review
-from descgen.pool import window
-from descgen.reading import read_pools
+from descgen.extract.collect import read_pools
+from descgen.extract.pool import window
 from descgen_schemas import ReviewUpdated, Topic
 from descgen_workers.backfill import backfill
 from descgen_workers.bus.messages import Received

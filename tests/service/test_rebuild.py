@@ -9,9 +9,9 @@ from safetensors.numpy import load_file, save_file
 from sqlalchemy import MetaData, insert, select
 from sqlalchemy.exc import DBAPIError
 
-from descgen.classify import LABELS, weights_name
-from descgen.models import WEIGHTS
-from descgen.split import fingerprint
+from descgen.extract.classify import LABELS, weights_name
+from descgen.models.hub import WEIGHTS
+from descgen.text.split import fingerprint
 from descgen_schemas import ReviewCreated
 from descgen_workers.bus.messages import Received, digest
 from descgen_workers.errors import is_outage

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from descgen.check import Checker
-from descgen.check.entail import load_screened
-from descgen.check.product_data import ProductData
-from descgen.classify import load_classifier
-from descgen.embed import load_encoder_for
-from descgen.extract import Extracted, Extractor, ReviewText, extractor_id
+from descgen.extract.classify import load_classifier
+from descgen.extract.extractor import Extracted, Extractor, ReviewText, extractor_id
+from descgen.extract.pool import PooledSentence
 from descgen.languages import ENGLISH, Language
 from descgen.methods import models_of
-from descgen.models import folder_of
-from descgen.pool import PooledSentence
+from descgen.models.embed import load_encoder_for
+from descgen.models.entail import load_screened
+from descgen.models.hub import folder_of
+from descgen.product_data import ProductData
 from descgen.settings import Settings
 from descgen.write import Writer, load_writer
 from descgen.write.meter import Meter

@@ -15,7 +15,7 @@ from rich.filesize import decimal
 from rich.progress import MofNCompleteColumn, Progress, SpinnerColumn, TaskID, TimeElapsedColumn
 
 from descgen import InputError
-from descgen.models import download_bytes, folder_of
+from descgen.models.hub import download_bytes, folder_of
 from descgen_workers.spreadsheet import CONTROL, cell
 
 Row = dict[str, Any]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from sqlalchemy import select
 
-from descgen.dropped import Dropped
 from descgen.languages import LANGUAGES
-from descgen.split import fingerprint, mark
+from descgen.text.split import fingerprint, mark
+from descgen.write.dropped import Dropped
 from descgen_schemas import SentenceDropped
 from descgen_workers.bus.messages import Received
 from descgen_workers.errors import RefusedError

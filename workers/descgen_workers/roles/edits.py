@@ -8,9 +8,9 @@ from sqlalchemy import delete, select
 
 from descgen.check.claims import Claim, claim_texts
 from descgen.check.listing import broken_rule, has_banned_word
-from descgen.check.product_data import ProductData
+from descgen.extract.pool import PooledSentence
 from descgen.languages import LANGUAGES
-from descgen.pool import PooledSentence
+from descgen.product_data import ProductData
 from descgen_schemas.decisions import Placement
 from descgen_workers.bus.messages import Outgoing, digest
 from descgen_workers.roles import jobs

@@ -8,10 +8,10 @@ from functools import partial
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from descgen.clean import clean
-from descgen.extract import Extracted, ReviewText
+from descgen.extract.extractor import Extracted, ReviewText
 from descgen.languages import LANGUAGES
-from descgen.split import fingerprint
+from descgen.text.clean import clean
+from descgen.text.split import fingerprint
 from descgen_schemas import Event, ReviewCreated, ReviewUpdated, Topic
 from descgen_schemas.fields import MAX_LABEL_CHARACTERS, MAX_REVIEW_CHARACTERS
 from descgen_workers.bus.messages import Outgoing, Received, review_tag

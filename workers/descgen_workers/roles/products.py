@@ -2,8 +2,8 @@
 
 from sqlalchemy import delete, select
 
-from descgen.check.product_data import ProductData
 from descgen.languages import code_of
+from descgen.product_data import ProductData
 from descgen_schemas import ProductDeleted, ProductUpserted, ReviewCreated, ReviewUpdated
 from descgen_workers.bus.messages import Outgoing, Received, Tombstone
 from descgen_workers.roles.suggestions import pending_text, withdraw_pending

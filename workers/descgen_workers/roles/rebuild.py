@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import ColumnElement, select
 
-from descgen.extract import Extracted, ReviewText
+from descgen.extract.extractor import Extracted, ReviewText
 from descgen_workers.roles.jobs import schedule
 from descgen_workers.rules.reviews import text_to_pool
 from descgen_workers.service import Transaction

@@ -6,9 +6,9 @@ from functools import cache
 
 from descgen.check import Checker
 from descgen.check.claims import Claim
-from descgen.check.product_data import ProductData
+from descgen.extract.pool import PooledSentence
 from descgen.languages import LANGUAGES
-from descgen.pool import PooledSentence
+from descgen.product_data import ProductData
 from descgen_schemas import ClaimsFailed
 from descgen_workers.bus.messages import Outgoing
 from descgen_workers.roles import jobs

@@ -9,7 +9,7 @@ from sqlalchemy import delete, select, update
 
 from descgen.check.claims import Claim, Quote
 from descgen.languages import LANGUAGES
-from descgen.split import fingerprint
+from descgen.text.split import fingerprint
 from descgen_schemas import SuggestionWithdrawn
 from descgen_schemas.suggestions import WithdrawalReason
 from descgen_workers.bus.messages import Outgoing

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 
 from descgen.check.claims import Claim, Quote
-from descgen.check.product_data import ProductData
-from descgen.draft import Draft
-from descgen.dropped import Dropped, Echoes
 from descgen.errors import BadDraftError
-from descgen.pool import PooledSentence
-from descgen.split import fingerprint, mark
+from descgen.extract.pool import PooledSentence
+from descgen.product_data import ProductData
 from descgen.stages import ask_writer, brief_for, check_draft, language_of
 from descgen.style import Style
+from descgen.text.split import fingerprint, mark
+from descgen.write.draft import Draft
+from descgen.write.dropped import Dropped, Echoes
 from descgen_schemas import SuggestionCreated
 from descgen_schemas.suggestions import DraftCause
 from descgen_workers.bus.messages import Outgoing

@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Protocol
 
-from descgen.split import words_of
+from descgen.text.split import words_of
 from descgen_schemas.decisions import Placement
 
 _MARKUP = re.compile(r"</[a-z][a-z0-9]*>|<(br|hr|img|p|li|div)\b[^<>]*>", re.IGNORECASE)

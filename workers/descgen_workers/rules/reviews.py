@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
-from descgen.extract import ReviewText
+from descgen.extract.extractor import ReviewText
 from descgen_schemas import ReviewCreated, ReviewUpdated
 from descgen_workers.bus.messages import Received, digest
 from descgen_workers.rules.versions import version

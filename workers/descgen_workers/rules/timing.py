@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from descgen.split import mark
 from descgen.stages import waiting_for
+from descgen.text.split import mark
 from descgen_schemas.suggestions import DraftCause
 from descgen_workers.settings import ServiceSettings
 from descgen_workers.store.tables import Job, Product, Suggestion

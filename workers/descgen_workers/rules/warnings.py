@@ -6,8 +6,8 @@ from typing import Literal
 
 from descgen.check.claims import Claim
 from descgen.languages import Language
-from descgen.repair import standing_alone
-from descgen.split import words_of
+from descgen.text.split import words_of
+from descgen.write.repair import standing_alone
 from descgen_workers.rules.claims import made_by
 
 Caution = Literal["unchecked", "divided", "thin", "loose_end", "replaces_edit", "open_edit"]

@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
 
 from descgen.check.claims import Claim
-from descgen.draft import Draft
 from descgen.languages import Language
-from descgen.split import fingerprint, mark, stems_of
+from descgen.text.split import fingerprint, mark, stems_of
+from descgen.write.draft import Draft
 from descgen_workers.rules.claims import made_by
 
 

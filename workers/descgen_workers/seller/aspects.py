@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from descgen.extract.pool import PooledSentence
 from descgen.opinions import opinions
-from descgen.pool import PooledSentence
 from descgen_schemas import Quote
 from descgen_schemas.fields import Model
 from descgen_workers.roles.products import product_data

@@ -10,8 +10,8 @@ from xml.sax.saxutils import escape
 
 from sqlalchemy import ColumnElement, select
 
-from descgen.clean import plain
 from descgen.files.rows import LeftOut
+from descgen.text.clean import plain
 from descgen_workers.rules.placement import compose, overwrites
 from descgen_workers.service import Service
 from descgen_workers.spreadsheet import CONTROL, cell, html_cell

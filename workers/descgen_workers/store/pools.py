@@ -10,8 +10,8 @@ from sqlalchemy import Row, delete, insert, select, update
 from sqlalchemy.orm import Session
 
 from descgen.check.claims import Quote
-from descgen.extract import Extracted, ReviewText
-from descgen.pool import PooledSentence, window
+from descgen.extract.extractor import Extracted, ReviewText
+from descgen.extract.pool import PooledSentence, window
 from descgen_workers.bus.messages import digest
 from descgen_workers.store.tables import Product, ProductReview, Review, Sentence
 
@@ -65,7 +65,7 @@ def redate(session: Session, review: Review, links: Iterable[ProductReview]) -> 
 
 
 def read_window(session: Session, product: Product, candidates: int) -> list[PooledSentence]:
-    """In the order of `descgen.reading`, so that the same reviews give the same window."""
+    """In the order of `descgen.extract.collect`, so that the same reviews give the same window."""
     query = select(Sentence.__table__).where(Sentence.product == product.id)
     newest_first = query.order_by(Sentence.written_at.desc(), Sentence.review_id.desc(), Sentence.position)
     with session.execute(newest_first.execution_options(yield_per=500)) as rows:

@@ -25,7 +25,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
-from descgen.pool import Kind
+from descgen.extract.pool import Kind
 from descgen_schemas.decisions import Placement
 from descgen_schemas.deliveries import FailureReason
 from descgen_schemas.suggestions import DraftCause, WithdrawalReason

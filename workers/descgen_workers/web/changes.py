@@ -6,9 +6,9 @@ from difflib import SequenceMatcher, get_close_matches
 from itertools import groupby
 from typing import NamedTuple
 
-from descgen.clean import plain
 from descgen.languages import LANGUAGES
-from descgen.split import split, words_of
+from descgen.text.clean import plain
+from descgen.text.split import split, words_of
 from descgen_workers.rules.placement import is_html, without_marker
 from descgen_workers.seller.suggestion import Preview
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
 
-from descgen.int8.graph import Floats
+from descgen.models.int8.graph import Floats
 
 
 class Checkpoint:

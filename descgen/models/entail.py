@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 
-from descgen.logits import Logits, load_logits, softmax
-from descgen.models import WEIGHTS
+from descgen.models.hub import WEIGHTS
+from descgen.models.logits import Logits, load_logits, softmax
 from descgen.settings import Settings
 
 SCREEN = WEIGHTS / "screen-en.safetensors"

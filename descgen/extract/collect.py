@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from descgen.catalogue import Product, Review
-from descgen.check.product_data import ProductData
-from descgen.clean import clean
-from descgen.extract import Extracted, Extractor, ReviewText
-from descgen.pool import PooledSentence, window
-from descgen.split import fingerprint
+from descgen.extract.extractor import Extracted, Extractor, ReviewText
+from descgen.extract.pool import PooledSentence, window
+from descgen.product_data import ProductData
+from descgen.text.clean import clean
+from descgen.text.split import fingerprint
 
 Progress = Callable[[str, int, int], None]
 """Called with a stage's name, the work done and the work in all."""

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from descgen.int8.graph import Floats
+from descgen.models.int8.graph import Floats
 
 
 def tokenizer_of(folder: Path, max_tokens: int) -> Tokenizer:

@@ -15,11 +15,11 @@ from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from descgen.errors import ModelError
-from descgen.hardware import limit_threads, threads
-from descgen.int8.batches import in_batches, tokenizer_of
-from descgen.int8.checkpoint import Checkpoint
-from descgen.int8.graph import Floats, Graph
-from descgen.models import SKIMMER, folder_of, loading
+from descgen.models.hardware import limit_threads, threads
+from descgen.models.hub import SKIMMER, folder_of, loading
+from descgen.models.int8.batches import in_batches, tokenizer_of
+from descgen.models.int8.checkpoint import Checkpoint
+from descgen.models.int8.graph import Floats, Graph
 
 PROBED_TOKENS = slice(2000, 2004)
 """The file holds the base's vectors for these, by which another base is noticed."""

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from descgen.hardware import threads
-from descgen.int8.checkpoint import Checkpoint
-from descgen.int8.graph import CONTRIB, Floats, Graph
-from descgen.int8.products import rotated, times
+from descgen.models.hardware import threads
+from descgen.models.int8.checkpoint import Checkpoint
+from descgen.models.int8.graph import CONTRIB, Floats, Graph
+from descgen.models.int8.matmul import rotated, times
 
 _OTHER_KINDS = ("rope_scaling", "use_sliding_window", "attention_bias", "mlp_bias", "quantization_config")
 _TOKENS_PER_RUN = 256

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from descgen.bayes import NaiveBayes
-from descgen.classify import USABLE_SCORE, Verdict, is_skimmed, load_skimming_classifier, weights_for
-from descgen.embed import NO_VECTOR, Vectors, load_encoder, load_encoder_for
+from descgen.extract.classify import USABLE_SCORE, Verdict, is_skimmed, load_skimming_classifier, weights_for
+from descgen.extract.pool import Kind, PooledSentence
 from descgen.languages import LANGUAGES, Language, code_of, detect, detect_within
 from descgen.methods import PUBLISHED_ENCODER, MethodName
-from descgen.models import SKIMMER, WEIGHTS
-from descgen.pool import Kind, PooledSentence
+from descgen.models.embed import NO_VECTOR, Vectors, load_encoder, load_encoder_for
+from descgen.models.hub import SKIMMER, WEIGHTS
+from descgen.published.bayes import NaiveBayes
 from descgen.settings import Settings
-from descgen.split import fingerprint, has_letters, split
+from descgen.text.split import fingerprint, has_letters, split
 
 MAX_SENTENCE_WORDS = 60
 MAX_SENTENCE_CHARACTERS = 500

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from descgen.embed import Encoder, Vectors, load_encoder_for
 from descgen.languages import Language
+from descgen.models.embed import Encoder, Vectors, load_encoder_for
 from descgen.settings import Settings
-from descgen.split import fingerprint
+from descgen.text.split import fingerprint
 
 Kind = Literal["candidate", "aside", "complaint"]
 """Only a candidate reaches the writer. The others serve as evidence, for or against."""

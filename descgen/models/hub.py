@@ -7,7 +7,7 @@ from typing import Any
 
 from descgen.errors import DescgenError, ModelError
 
-WEIGHTS = Path(__file__).parent / "weights"
+WEIGHTS = Path(__file__).parent.parent / "weights"
 SKIMMER = WEIGHTS / "skimmer-en.safetensors"
 
 # Pickled weights are never fetched.

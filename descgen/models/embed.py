@@ -9,8 +9,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from descgen.hardware import gpu_has_room, limit_threads
-from descgen.models import folder_of, loading
+from descgen.models.hardware import gpu_has_room, limit_threads
+from descgen.models.hub import folder_of, loading
 from descgen.settings import Settings
 
 Vectors = NDArray[np.float32]
@@ -47,7 +47,7 @@ def load_encoder(model: str) -> Encoder:
 
 def load_encoder_for(languages: Collection[str], settings: Settings) -> Encoder:
     """The one for a pool in those languages."""
-    from descgen.skim import load_skimmer
+    from descgen.models.skim import load_skimmer
 
     if set(languages) == {"en"}:
         return load_skimmer(settings.encoder)
@@ -56,8 +56,8 @@ def load_encoder_for(languages: Collection[str], settings: Settings) -> Encoder:
 
 def _in_eight_bits(folder: Path) -> _Run | None:
     """`None` unless the model is the mean of a BERT's token vectors, as the multilingual one is."""
-    from descgen.int8.checkpoint import json_in
-    from descgen.int8.encoder import Int8Encoder, is_supported
+    from descgen.models.int8.checkpoint import json_in
+    from descgen.models.int8.encoder import Int8Encoder, is_supported
 
     modules = {module["type"].rpartition(".")[2] for module in json_in(folder, "modules.json")}
     pooling = json_in(folder, "1_Pooling/config.json")

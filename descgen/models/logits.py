@@ -6,21 +6,21 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from descgen.adapters import PROBE, Adapter, read_adapter
-from descgen.hardware import gpu_has_room
-from descgen.models import folder_of, loading
+from descgen.models.adapters import PROBE, Adapter, read_adapter
+from descgen.models.hardware import gpu_has_room
+from descgen.models.hub import folder_of, loading
 
 Logits = Callable[[Sequence[str] | Sequence[tuple[str, str]]], ArrayLike]
 
 
 def load_logits(weights: Path, base: str) -> Logits:
-    from descgen.int8.encoder import is_supported
+    from descgen.models.int8.encoder import is_supported
 
     with loading(base):
         folder, on_gpu = folder_of(base), gpu_has_room()
         if is_supported(folder) and not on_gpu:
             return _in_eight_bits(read_adapter(weights), base, folder)
-    from descgen.tuned import TunedModel
+    from descgen.models.tuned import TunedModel
 
     return TunedModel.load(weights, base).ready().to("cuda" if on_gpu else "cpu").logits
 
@@ -33,7 +33,7 @@ def softmax(logits: ArrayLike) -> NDArray[np.float64]:
 
 
 def _in_eight_bits(adapter: Adapter, base: str, folder: Path) -> Logits:
-    from descgen.int8.encoder import Int8Encoder
+    from descgen.models.int8.encoder import Int8Encoder
 
     [probe] = Int8Encoder(folder, adapter.header["max_tokens"]).means([PROBE])
     adapter.require_base(base, probe / np.linalg.norm(probe))

@@ -10,18 +10,18 @@ from descgen.check import SUPPORTED_CHANCE, Checker
 from descgen.check.claims import Claim
 from descgen.check.listing import has_banned_word
 from descgen.check.parts import cut_before_tails
-from descgen.check.product_data import ProductData
-from descgen.classify import Classifier
-from descgen.dropped import Echoes
-from descgen.embed import Encoder
 from descgen.errors import BadDraftError
+from descgen.extract.classify import Classifier
 from descgen.languages import detect
-from descgen.repair import noun_for, pastes_title, plural_subjects, standing_alone, without_title
-from descgen.split import stems_of, words_of
+from descgen.models.embed import Encoder
+from descgen.product_data import ProductData
 from descgen.style import Layout, Style
+from descgen.text.split import stems_of, words_of
 from descgen.write import Writer
 from descgen.write.brief import MAX_WORDS, Brief
+from descgen.write.dropped import Echoes
 from descgen.write.form import sentences_of, within_limit
+from descgen.write.repair import noun_for, pastes_title, plural_subjects, standing_alone, without_title
 
 _LEAST_RELATED = 0.4
 # A writer can try again, so its claims are held to more than a description that is merely checked.

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
-from descgen.classify import Verdict
+from descgen.extract.classify import Verdict
 
 
 def _vectorizer(**options: Any) -> Any:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from descgen.check import Checker
-from descgen.pool import PooledSentence
-from descgen.select import MAX_SIMILARITY
-from descgen.split import fingerprint, mark
+from descgen.extract.pool import PooledSentence
+from descgen.text.split import fingerprint, mark
+from descgen.write.select import MAX_SIMILARITY
 
 # Below this, two sentences are not worth a question to the entailment model.
 _RELATED = 0.4

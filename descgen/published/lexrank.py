@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from descgen.embed import Vectors
-from descgen.pool import PooledSentence
-from descgen.select import MAX_SIMILARITY, SELECTION_SIZE
+from descgen.extract.pool import PooledSentence
+from descgen.models.embed import Vectors
+from descgen.write.select import MAX_SIMILARITY, SELECTION_SIZE
 
 
 def centrality(vectors: Vectors) -> Vectors:

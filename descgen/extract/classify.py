@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from descgen.embed import NO_VECTOR, Vectors
 from descgen.errors import ModelError
 from descgen.languages import LANGUAGES
-from descgen.logits import Logits, load_logits, softmax
-from descgen.models import WEIGHTS
+from descgen.models.embed import NO_VECTOR, Vectors
+from descgen.models.hub import WEIGHTS
+from descgen.models.logits import Logits, load_logits, softmax
 from descgen.settings import Settings
 
 USABLE_LABELS = ("quotable", "fact")
@@ -95,7 +95,7 @@ def is_skimmed(language: str, settings: Settings) -> bool:
 
 def load_skimming_classifier(language: str, settings: Settings) -> Classifier:
     """For reviews, which are many."""
-    from descgen.skim import load_skimmer
+    from descgen.models.skim import load_skimmer
 
     if not is_skimmed(language, settings):
         return load_classifier(language, settings)

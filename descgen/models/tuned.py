@@ -14,9 +14,9 @@ from safetensors.torch import save_file
 from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging
 
-from descgen.adapters import FORMAT, PROBE, read_adapter
-from descgen.hardware import limit_threads
-from descgen.models import folder_of, loading
+from descgen.models.adapters import FORMAT, PROBE, read_adapter
+from descgen.models.hardware import limit_threads
+from descgen.models.hub import folder_of, loading
 
 Text = str | tuple[str, str]
 Tokens = list[int]

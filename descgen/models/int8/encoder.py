@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from descgen.hardware import limit_threads, threads
-from descgen.int8.batches import in_batches, tokenizer_of
-from descgen.int8.bert import Bert
-from descgen.int8.checkpoint import Checkpoint, json_in
-from descgen.int8.deberta import Deberta
-from descgen.int8.graph import Floats
+from descgen.models.hardware import limit_threads, threads
+from descgen.models.int8.batches import in_batches, tokenizer_of
+from descgen.models.int8.bert import Bert
+from descgen.models.int8.checkpoint import Checkpoint, json_in
+from descgen.models.int8.deberta import Deberta
+from descgen.models.int8.graph import Floats
 
 Text = str | tuple[str, str]
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from descgen.check.product_data import ProductData
 from descgen.languages import Language
-from descgen.split import capitalised, words_of
+from descgen.product_data import ProductData
+from descgen.text.split import capitalised, words_of
 
 # A title's words in a row that count as pasting it, even if it has more.
 _PASTED_WORDS = 4

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from descgen.hardware import threads
-from descgen.int8.bert import added, normalised
-from descgen.int8.checkpoint import Checkpoint
-from descgen.int8.graph import CONTRIB, Floats, Graph
-from descgen.int8.products import rotated, times
+from descgen.models.hardware import threads
+from descgen.models.int8.bert import added, normalised
+from descgen.models.int8.checkpoint import Checkpoint
+from descgen.models.int8.graph import CONTRIB, Floats, Graph
+from descgen.models.int8.matmul import rotated, times
 
 _BUCKETS, _POSITIONS = 256, 512
 _V3 = {

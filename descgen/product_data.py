@@ -7,9 +7,9 @@ from textwrap import wrap
 
 from pydantic import JsonValue
 
-from descgen.clean import plain
 from descgen.languages import Language
-from descgen.split import split
+from descgen.text.clean import plain
+from descgen.text.split import split
 
 MAX_LINES = 200
 _LINE_CHARACTERS = 300

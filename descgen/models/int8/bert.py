@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from descgen.int8.checkpoint import Checkpoint
-from descgen.int8.graph import CONTRIB, Floats, Graph
-from descgen.int8.products import rounded, rounded_gelu, times
+from descgen.models.int8.checkpoint import Checkpoint
+from descgen.models.int8.graph import CONTRIB, Floats, Graph
+from descgen.models.int8.matmul import rounded, rounded_gelu, times
 
 _SAMPLE = "The lid locks with one hand. I love it, but my first one broke after 2 weeks! Chegou muito rápido."
 _PLAIN = {"model_type": "bert", "hidden_act": "gelu", "position_embedding_type": "absolute"}

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from descgen.embed import Vectors
-from descgen.pool import PooledSentence
+from descgen.extract.pool import PooledSentence
+from descgen.models.embed import Vectors
 
 SELECTION_SIZE = 20
 MAX_SIMILARITY = 0.73

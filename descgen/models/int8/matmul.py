@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto
 
-from descgen.hardware import threads
-from descgen.int8.graph import CONTRIB, Floats, Graph
+from descgen.models.hardware import threads
+from descgen.models.int8.graph import CONTRIB, Floats, Graph
 
 _TOP = 127
 # GELU is never under -0.17, so few of its levels need be negative.

@@ -1,0 +1,1 @@
+"""The first step: a review becomes sentences, and the useful ones join its product's pool."""

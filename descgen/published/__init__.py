@@ -1,0 +1,1 @@
+"""The parts of the published method, which is the yardstick."""
