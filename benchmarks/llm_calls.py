@@ -13,7 +13,8 @@ from sqlalchemy import select
 import descgen
 from benchmarks.inputs import Inputs
 from benchmarks.stepped import bestseller, deliver, embedded
-from descgen.check.claims import Claim, Quote
+from descgen.check.claims import Claim
+from descgen.extract.pool import Quote
 from descgen.write.brief import Brief
 from descgen.write.draft import Draft
 from descgen_workers.backfill import backfill

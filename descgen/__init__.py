@@ -1,8 +1,9 @@
 """Product descriptions from customer reviews."""
 
 from descgen.catalogue import Product, Review
-from descgen.check.claims import Claim, Quote
+from descgen.check.claims import Claim
 from descgen.errors import DescgenError, InputError, ModelError
+from descgen.extract.pool import Quote
 from descgen.files import read_products, read_reviews
 from descgen.pipeline import (
     CheckedDescription,

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from descgen.check.claims import Quote
 from descgen.check.contest import Tally
 from descgen.check.evidence import Premise
 from descgen.check.support import HardFacts
-from descgen.extract.pool import PooledSentence
+from descgen.extract.pool import PooledSentence, Quote
 
 QUOTES_PER_SIDE = 4
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from descgen.extract.pool import Quote
 from descgen.languages import Language
 from descgen.text.clean import clean
 from descgen.text.split import split, words_of
@@ -11,12 +12,6 @@ from descgen.text.split import split, words_of
 ClaimVerdict = Literal["supported", "unsupported", "contested", "forbidden", "unchecked"]
 
 _BULLET = re.compile(r"^[-*•·✓✔►]+\s*", re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class Quote:
-    review_id: str
-    text: str
 
 
 @dataclass(frozen=True)

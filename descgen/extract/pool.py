@@ -10,14 +10,44 @@ from descgen.models.embed import Encoder, Vectors, load_encoder_for
 from descgen.settings import Settings
 from descgen.text.split import fingerprint
 
-Kind = Literal["candidate", "aside", "complaint"]
-"""Only a candidate reaches the writer. The others serve as evidence, for or against."""
+Kind = Literal["candidate", "aside", "complaint", "context"]
+"""Only a candidate reaches the writer. Asides and complaints are evidence, for or against.
+
+A `context` sentence has no vector. It is kept because it can change what its neighbours mean: "Yeah, right."
+"""
+Section = Literal["text", "title", "pros", "cons"]
+Side = Literal["praise", "complaint", "hazard"]
 
 # The window holds at most this many sentences for each candidate that it has room for.
 SENTENCES_PER_CANDIDATE = 3
 # Two people do not come up with a sentence this long independently.
 _COPIED_WORDS = 14
 _NEARLY_ALL = 0.9
+
+
+@dataclass(frozen=True)
+class Quote:
+    review_id: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Mention:
+    """The words of a sentence that say one thing about the product."""
+
+    start: int
+    end: int
+    side: Side
+    vector: Vectors = field(repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the reader made of a sentence, in the light of its whole review."""
+
+    void: bool = False
+    """Whether it is no evidence: a joke, praise that is taken back, or words on another product."""
+    mentions: tuple[Mention, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -31,6 +61,13 @@ class PooledSentence:
     original: str
     """The fingerprint of the review's whole text, which its copies share."""
     vector: Vectors = field(repr=False, compare=False)
+    section: Section = "text"
+    rating: float | None = None
+    """The review's, from 1 to 5."""
+    alarm: float = 0.0
+    """How near a complaint is to a report of harm. It decides which reviews beyond the window are read."""
+    reading: Reading | None = field(default=None, compare=False)
+    """`None` until its product is due."""
 
     @cached_property
     def fingerprint(self) -> str:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from sqlalchemy import delete, select, update
 
-from descgen.check.claims import Claim, Quote
+from descgen.check.claims import Claim
+from descgen.extract.pool import Quote
 from descgen.languages import LANGUAGES
 from descgen.text.split import fingerprint
 from descgen_schemas import SuggestionWithdrawn

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from sqlalchemy import func, select
 
-from descgen.check.claims import Claim, Quote
+from descgen.check.claims import Claim
 from descgen.errors import BadDraftError
-from descgen.extract.pool import PooledSentence
+from descgen.extract.pool import PooledSentence, Quote
 from descgen.product_data import ProductData
 from descgen.stages import ask_writer, brief_for, check_draft, language_of
 from descgen.style import Style

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from pydantic import TypeAdapter
 
-from descgen.check.claims import Claim, Quote
+from descgen.check.claims import Claim
+from descgen.extract.pool import Quote
 from descgen_workers.rules.placement import without_marker
 from descgen_workers.store.tables import Json
 

@@ -9,9 +9,8 @@ import numpy as np
 from sqlalchemy import Row, delete, insert, select, update
 from sqlalchemy.orm import Session
 
-from descgen.check.claims import Quote
 from descgen.extract.extractor import Extracted, ReviewText
-from descgen.extract.pool import PooledSentence, window
+from descgen.extract.pool import PooledSentence, Quote, window
 from descgen_workers.bus.messages import digest
 from descgen_workers.store.tables import Product, ProductReview, Review, Sentence
 
