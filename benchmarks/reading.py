@@ -15,20 +15,19 @@ from pathlib import Path
 
 import descgen
 from benchmarks.inputs import Inputs
-from descgen.check import Checker
-from descgen.languages import LANGUAGES
-from descgen.models.entail import load_screened
+from descgen.extract.pool import in_one_space
 from descgen.pipeline import assess
-from descgen.stages import brief_for, language_of
+from descgen.stages import language_of
+from descgen.write.select import select
 
 
 def selections(reviews: list[descgen.Review], products: list[descgen.Product]) -> int:
-    """All that `describe` does before it calls the writer."""
+    """What the baseline does too: each product's encoded window, and a selection from it."""
     settings, made = descgen.Settings(), 0
     for reviewed in assess(reviews, products, "default", settings)[1]:
         language = language_of(reviewed.product.language, reviewed.pool, settings)
-        checker = Checker(reviewed.data, reviewed.pool, language, settings)
-        made += bool(brief_for(checker, settings.style).selection)
+        pool, _ = in_one_space(reviewed.pool, language, settings)
+        made += bool(select(sentence for sentence in pool if sentence.kind != "context"))
     return made
 
 
@@ -39,8 +38,6 @@ def run(inputs: Inputs) -> None:
             # Whole products, or fewer would reach the threshold.
             file.write_bytes(b"".join(line for line in lines if _place(line) < inputs.scale))
         selections(inputs.warm_up(), [])
-        for language in LANGUAGES:
-            load_screened(language, descgen.Settings())
         started = time.perf_counter()
         reviews = list(descgen.read_reviews(file))
         made = selections(reviews, inputs.products("household"))

@@ -37,8 +37,10 @@ class Review(_Listed):
     """A review, as the shopper typed it."""
 
     review_id: Id
-    text: str = Field(max_length=MAX_REVIEW_CHARACTERS)
+    text: str = Field(default="", max_length=MAX_REVIEW_CHARACTERS)
     title: str | None = None
+    pros: str | None = Field(default=None, max_length=MAX_REVIEW_CHARACTERS)
+    cons: str | None = Field(default=None, max_length=MAX_REVIEW_CHARACTERS)
     rating: float | None = None
     product_title: str | None = None
     product_category: str | None = None

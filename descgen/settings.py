@@ -33,7 +33,7 @@ class Settings(BaseSettings):
     language: LanguageCode | None = None
     threshold: int = Field(default=20, gt=0)
     max_per_review: int = Field(default=5, gt=0)
-    window: int = Field(default=2000, gt=0)
+    window: int = Field(default=500, gt=0)
     contested_reviews: int = Field(default=3, gt=0)
     contested_share: float = Field(default=0.25, ge=0, le=1)
     length: Length = Style().length

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import settings
 
 import descgen
-from descgen.extract.extractor import Extractor, ReviewText
+from descgen.extract.extractor import Extractor
+from descgen.extract.review import ReviewText
 from tests.endpoint import Endpoint
 from tests.servers import ROOT, Kafka, MissingServerError, Postgres
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import shipped_labels
 
 import descgen
-from descgen.extract.extractor import MAX_SENTENCE_WORDS
+from descgen.extract.sentences import MAX_SENTENCE_WORDS
 from descgen.languages import ENGLISH
 from descgen.text.clean import clean
 from descgen.text.split import split

@@ -10,7 +10,8 @@ from descgen.evaluate.identity import method_id
 from descgen.evaluate.share import Share, share_of
 from descgen.evaluate.workspace import Workspace
 from descgen.extract.collect import current
-from descgen.extract.extractor import Extractor, ReviewText
+from descgen.extract.extractor import Extractor
+from descgen.extract.review import ReviewText
 from descgen.files import OnBadRow, read_reviews
 from descgen.languages import LANGUAGES
 from descgen.methods import models_of

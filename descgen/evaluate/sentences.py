@@ -12,7 +12,8 @@ from descgen.errors import InputError
 from descgen.evaluate.identity import method_id
 from descgen.evaluate.share import Share, share_of
 from descgen.evaluate.workspace import Workspace
-from descgen.extract.extractor import Extractor, ReviewText
+from descgen.extract.extractor import Extractor
+from descgen.extract.review import ReviewText
 from descgen.files import OnBadRow
 from descgen.methods import MethodName, models_of
 from descgen.train.labels import LabelledSentence, read_labels

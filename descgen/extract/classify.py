@@ -21,9 +21,6 @@ LABELS = (*USABLE_LABELS, *OBJECTIONS)
 POLARITIES = ("positive", "neutral", "negative", "mixed")
 USABLE_SCORE = 0.5
 _LOGITS = len(LABELS) + len(POLARITIES)
-# The skimmer's scores between these go to the classifier too. The two together beat either alone.
-_DOUBTFUL = (0.2, 0.8)
-_SKIMMERS_SAY = 0.3
 
 
 @dataclass(frozen=True)
@@ -99,17 +96,7 @@ def load_skimming_classifier(language: str, settings: Settings) -> Classifier:
 
     if not is_skimmed(language, settings):
         return load_classifier(language, settings)
-    full, skimmer = _loaded(weights_for(language, settings), settings.encoder), load_skimmer(settings.encoder)
-
-    def read(sentences: Sequence[str]) -> ArrayLike:
-        rows = skimmer.read(sentences)
-        scores = softmax(rows[:, : len(LABELS)])[:, : len(USABLE_LABELS)].sum(axis=1)
-        doubtful = np.flatnonzero((_DOUBTFUL[0] < scores) & (scores < _DOUBTFUL[1])).tolist()
-        second = np.asarray(full([sentences[index] for index in doubtful]))
-        rows[doubtful, :_LOGITS] = _SKIMMERS_SAY * rows[doubtful, :_LOGITS] + (1 - _SKIMMERS_SAY) * second
-        return rows
-
-    return Classifier(read)
+    return Classifier(load_skimmer(settings.encoder).read)
 
 
 @cache

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from descgen.catalogue import Product, Review
-from descgen.extract.extractor import Extracted, Extractor, ReviewText
-from descgen.extract.pool import PooledSentence, window
+from descgen.extract.extractor import Extracted, Extractor
+from descgen.extract.pool import PooledSentence, count_reviews, distinct_reviews, window_and_alarming
+from descgen.extract.review import ReviewText
+from descgen.models.embed import NO_VECTOR
 from descgen.product_data import ProductData
-from descgen.text.clean import clean
-from descgen.text.split import fingerprint
 
 Progress = Callable[[str, int, int], None]
 """Called with a stage's name, the work done and the work in all."""
@@ -18,6 +18,8 @@ Progress = Callable[[str, int, int], None]
 _ProductKey = tuple[str | None, str]
 _BATCH = 1024
 _SENTENCES_PER_BATCH = 4096
+# The vectors that come with the verdicts are kept for so many sentences, which is 300 MB.
+_VECTORS_KEPT = 200_000
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
@@ -28,6 +30,10 @@ class Reviewed:
     """Newest first."""
     languages: Counter[str] = field(default_factory=Counter)
     """Of its reviews."""
+    reviews: int = 0
+    """How many are pooled in all, also when `pool` is cut to its window. Copies count once."""
+    alarming: list[PooledSentence] = field(default_factory=list)
+    """The whole reviews of the most alarming complaints beyond the window."""
 
     @property
     def candidates(self) -> int:
@@ -49,23 +55,30 @@ def read_pools(
     newest_first = sorted(
         current(reviews), key=lambda r: (r.created_at or _LONG_AGO, r.review_id), reverse=True
     )
+    room = _VECTORS_KEPT
     for review, extracted in extract_all(newest_first, extractor, progress):
-        reviewed = pools[review.shop, review.product_id]
-        reviewed.pool.extend(extracted.pooled(review.review_id))
+        reviewed, pooled = pools[review.shop, review.product_id], extracted.pooled(review.review_id)
+        room -= sum(sentence.kind != "context" for sentence in pooled)
+        reviewed.pool.extend(pooled if room > 0 else (replace(s, vector=NO_VECTOR) for s in pooled))
         reviewed.languages.update([extracted.language] if extracted.has_words else [])
-    return list(pools.values())
+    for reviewed in () if extractor.published else pools.values():
+        # So that near copies bring no product to the threshold.
+        reviewed.pool[:] = [sentence for review in distinct_reviews(reviewed.pool) for sentence in review]
+    return [replace(reviewed, reviews=count_reviews(reviewed.pool)) for reviewed in pools.values()]
 
 
 def encoded_windows(pools: Iterable[Reviewed], extractor: Extractor, candidates: int) -> Iterator[Reviewed]:
-    """Each pool cut to its window, which alone gets vectors. Only a batch of them is in memory at once."""
+    """Each pool cut to its window and its alarming reviews. Missing vectors are made a batch at a time."""
     batch: list[Reviewed] = []
 
     def encoded() -> Iterator[Reviewed]:
-        for reviewed, pool in zip(batch, extractor.encoded([each.pool for each in batch]), strict=True):
-            yield replace(reviewed, pool=pool)
+        parts = extractor.encoded([part for each in batch for part in (each.pool, each.alarming)])
+        for reviewed, pool, alarming in zip(batch, parts[::2], parts[1::2], strict=True):
+            yield replace(reviewed, pool=pool, alarming=alarming)
 
     for reviewed in pools:
-        batch.append(replace(reviewed, pool=window(reviewed.pool, candidates)))
+        pool, alarming = window_and_alarming(reviewed.pool, candidates)
+        batch.append(replace(reviewed, pool=pool, alarming=alarming))
         if sum(len(each.pool) for each in batch) >= _SENTENCES_PER_BATCH:
             yield from encoded()
             batch.clear()
@@ -85,15 +98,15 @@ def current(reviews: Iterable[Review]) -> list[Review]:
 def extract_all(
     reviews: Sequence[Review], extractor: Extractor, progress: Progress | None
 ) -> Iterator[tuple[Review, Extracted]]:
-    """Leaves out a review that repeats an earlier one of its product."""
-    seen: set[tuple[str | None, str, str]] = set()
+    """Leaves out a review that repeats an earlier one of its product, unless that may be chance."""
+    seen: set[tuple[str | None, str, str | None]] = set()
     for start in range(0, len(reviews), _BATCH):
         batch: list[tuple[Review, ReviewText]] = []
         for review in reviews[start : start + _BATCH]:
-            text = clean(review.text)
-            if (key := (review.shop, review.product_id, fingerprint(text))) not in seen:
-                seen.add(key)
-                batch.append((review, ReviewText(text, review.language)))
+            original = extractor.original_of(text := ReviewText.of(review))
+            if (key := (review.shop, review.product_id, original)) not in seen:
+                seen.update([key] if original else [])
+                batch.append((review, text))
         yield from zip(
             [review for review, _ in batch], extractor.extract([text for _, text in batch]), strict=True
         )

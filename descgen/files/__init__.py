@@ -13,9 +13,10 @@ from descgen.files.columns import PRODUCT_NAMES, REVIEW_NAMES, Cells, Layout
 from descgen.files.documents import json_rows
 from descgen.files.google_feed import feed_rows
 from descgen.files.records import Header, Rows
-from descgen.files.rows import LeftOut, RowError, product_of, review_of
+from descgen.files.rows import LeftOut, RowError, product_of, review_of, words_in
 from descgen.files.tables import csv_rows, workbook_rows
 from descgen.files.values import day_comes_first
+from descgen.text.copies import is_commonplace
 
 OnBadRow = Callable[[InputError], None]
 
@@ -44,6 +45,7 @@ def read_reviews(
             message = f"{place}: {field} is unclear; it is ignored here and in rows like it"
             warnings.warn(message, InputWarning, stacklevel=2)
 
+    namesakes: Counter[tuple[str | None, str]] = Counter()
     layout = Layout(REVIEW_NAMES, ("product_id", "text"), columns)
     for place, cells, day_first in _cells(Path(path), layout, "reviews", on_bad_row):
         try:
@@ -54,6 +56,11 @@ def read_reviews(
             left_out[str(why)] += 1
         else:
             left_out.update(["not public"] if review.hidden else [])
+            if cells.get("review_id") is None and (words := words_in(cells)) and is_commonplace(words):
+                # Its id comes from its words, which another buyer may have written too.
+                namesakes[key := (review.shop, review.review_id)] += 1
+                if namesakes[key] > 1:
+                    review = review.model_copy(update={"review_id": f"{review.review_id}-{namesakes[key]}"})
             yield review
 
 

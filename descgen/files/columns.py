@@ -26,6 +26,8 @@ REVIEW_NAMES = {
     # Yotpo's `Comment Content` is the shop's reply, and WooCommerce's the review.
     "text": "text review_text review_content review_body body content review comment_content comment",
     "title": "review_title title review_headline headline summary",
+    "pros": "pros review_pros advantages positives pontos_positivos",
+    "cons": "cons review_cons disadvantages negatives contras pontos_negativos",
     "rating": "rating overall_rating review_rating review_score star_rating score overall stars",
     "created_at": "created_at date_created_gmt comment_date_gmt review_date review_creation_date"
     " review_timestamp submission_time submission_date unix_review_time timestamp date_created"
@@ -88,7 +90,17 @@ class Layout:
         return f"{names}; name yours with an option such as --column {self._required[-1]}=NAME"
 
     def is_met_by(self, columns: Collection[str]) -> bool:
-        return all(any(name in columns for name in self._names[field]) for field in self._required)
+        def has(*fields: str) -> bool:
+            return any(name in columns for field in fields for name in self._names[field])
+
+        missing = [field for field in self._required if not has(field)]
+        if missing != ["text"] or self._chosen.get("text"):
+            return not missing
+        # Titles alone will do only where no column of an unknown name may hold the text.
+        has_no_text = "text" in self._chosen or (
+            has("review_id", "rating") and self._known.issuperset(columns)
+        )
+        return has("pros", "cons") or (has("title") and has_no_text)
 
     def reads(self, column: str) -> bool:
         return column in self._known

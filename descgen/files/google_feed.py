@@ -37,6 +37,9 @@ def feed_rows(path: Path) -> Rows:
 
 def _rows_of(review: Element) -> list[Row]:
     row = {name: _text(review, name) for name in _FIELDS} | {"rating": _text(review, "ratings/{*}overall")}
+    for name in ("pros", "cons"):
+        items = ("".join(item.itertext()).strip() for item in review.findall(f"{{*}}{name}/*"))
+        row[name] = "\n".join(items) or None
     return [
         row
         | {

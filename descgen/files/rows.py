@@ -50,10 +50,12 @@ def review_of(
     product_id, subject = cells.get("product_id"), str(cells.get("subject"))
     if product_id is None or str(product_id) in _THE_SHOP_ITSELF or _NO_PRODUCT.fullmatch(subject):
         raise LeftOut("of no product")
-    if "text" not in cells and cells.get("rating") is None:
+    if "text" not in cells and all(cells.get(name) is None for name in ("rating", "title", "pros", "cons")):
         raise RowError("it has neither text nor a rating")
     fields = cells | {
         "text": "" if cells.get("text") is None else cells["text"],
+        "pros": _lines(cells.get("pros")),
+        "cons": _lines(cells.get("cons")),
         "hidden": _is_hidden(cells),
         "updated_at": _updated_at(cells, day_first),
         "product_category": _category(cells.get("product_category")),
@@ -64,7 +66,7 @@ def review_of(
             if fields[name] is None:
                 on_ignored(name)
     if fields.get("review_id") is None:
-        fields["review_id"] = id_from_content(product_id, str(fields["text"]))
+        fields["review_id"] = id_from_content(product_id, words_in(fields))
     return _validated(Review, fields)
 
 
@@ -96,13 +98,25 @@ def id_from_content(product_id: object, text: str) -> str:
     return hashlib.sha256(json.dumps([str(product_id), text]).encode()).hexdigest()[:24]
 
 
+def words_in(cells: Cells) -> str:
+    """What a review without an id is known by: its text, or else whatever other words it has."""
+    others = (_lines(cells.get(name)) for name in ("title", "pros", "cons"))
+    text = cells.get("text")
+    return "\n".join(str(part) for part in others if part) if text in (None, "") else str(text)
+
+
+def _lines(cell: Any) -> Any:
+    """Some platforms give pros and cons as lists."""
+    return "\n".join(str(item) for item in cell if item) or None if isinstance(cell, list) else cell
+
+
 def _validated(kind: type[_Item], fields: Cells) -> _Item:
     for name in _IDS:
         if isinstance(fields.get(name), str):  # pandas writes a column with a blank in it as fractions
             fields[name] = re.sub(r"^(\d{1,15})\.0$", r"\1", fields[name])
         if isinstance(id_ := fields.get(name), float) or _ROUNDED_BY_A_SPREADSHEET.fullmatch(str(id_)):
             raise RowError(f"{name}: {id_} was rounded by a spreadsheet; format the column as text")
-    for name in ("text", "title", "product_title"):
+    for name in ("text", "title", "pros", "cons", "product_title"):
         if isinstance(fields.get(name), bool | date):  # as a spreadsheet takes "True" or "10/10"
             fields[name] = str(fields[name])
     try:

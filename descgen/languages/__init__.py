@@ -28,6 +28,7 @@ UNKNOWN = "und"
 _KNOWN = "ar cs da de el en es fi fr he hi id it ja ko nl pl pt ro ru sv th tr vi zh".split()  # noqa: SIM905
 # A few words fit many languages, so the expected one stands unless another is this many times likelier.
 _OVERRULING_ODDS = 4
+_PLAIN = 0.3
 # A text with this share of one language's telltale words needs no detector, which is a hundred times slower.
 _TELLING_SHARE, _TELLING_WORDS = 0.25, 3
 # A sentence is seldom in another language than its review, so less confirms it.
@@ -50,9 +51,8 @@ def code_of(tag: str | None) -> str | None:
 
 
 def detect(text: str, expected: str | None = None) -> str:
-    """The code of the text's language, supported or not. With none expected, any supported one is."""
-    told = _told_by_its_words(text, _TELLING_SHARE, _TELLING_WORDS)
-    return told if told and expected in {None, told} else _detected(text, expected)
+    """The code of the text's language, supported or not. `expected` only settles a doubt."""
+    return _told_by_its_words(text, _TELLING_SHARE, _TELLING_WORDS) or _detected(text, expected)
 
 
 def detect_within(sentence: str, of_review: str) -> str:
@@ -81,6 +81,9 @@ def _detected(text: str, expected: str | None) -> str:
     likeliest = max(confidences, key=confidences.__getitem__)
     if not confidences[likeliest]:
         return UNKNOWN if any(map(str.isalpha, text)) else expected or UNKNOWN
+    if expected and expected not in confidences:
+        # The detector cannot weigh a language that it does not know, and would name its nearest neighbour.
+        return likeliest if likeliest in LANGUAGES and confidences[likeliest] >= _PLAIN else expected
     favoured = [*([expected] if expected else []), max(LANGUAGES, key=confidences.__getitem__)]
     # One word, such as "ok", tells no more than its script.
     least = confidences[likeliest] / _OVERRULING_ODDS if len(text.split()) > 1 else 1e-9

@@ -4,6 +4,7 @@ from descgen.languages.language import (
     Facts,
     Grammar,
     Language,
+    Marks,
     Prompts,
     Reading,
     Replies,
@@ -24,24 +25,8 @@ _CONCLUDING = (
     "adding|enhancing|helping|leaving|keeping|resulting|delivering|promoting|contributing|eliminating|"
     "preventing"
 )
-_DISEASES = (
-    r"cancer|diabet(es|ics?)|arthritis|eczema|psoriasis|asthma|insomnia|migraines?|constipation|covid|"
-    r"sciatica|plantar fasciitis|hypertension|alzheimer's|adhd|autism"
-)
-_AILMENTS = (
-    r"acne|anxiety|depression|wounds?|rash(es)?|nausea|coughs?|cramps|aches|snoring|"
-    r"headaches?|pains?|inflammation|infections?|diseases?|illness(es)?|colic|reflux|sids|covid|flu|colds|"
-    r"allerg(y|ies)|blood (pressure|sugar)|cholesterol|hair loss|fine lines|"
-    r"symptoms|stress(?! on)|dandruff|swelling|bloating|soreness|sore \w+|itch(ing|iness|y skin)|"
-    r"(facial|skin) wrinkles|(dental|tooth|teeth|gum) (damage|decay|problems|issues)|cavities|gassiness|"
-    r"heartburn|indigestion|intoleran(t|ces?)"
-)
-_BODY = (
-    r"sleep(?! (mode|timer))|posture|circulation|blood flow|health|(hair|nail|muscle) growth|the gut|"
-    r"muscle recovery|(your|healthy) joints|hormones?"
-)
 _PUT_IN = r"\b(go(es)?|be \w+ed|be put|cleans?|washes|washable)( \w+)? in(to)? (the|an?)"
-_PEOPLE = "users|owners|parents|people|fans|many|some|everyone|others"
+_SHOP = r"seller|store|shop|(business |store |shop )?owner|manufacturer|vendor|merchant|company|brand"
 
 ENGLISH = Language(
     code="en",
@@ -97,6 +82,79 @@ ENGLISH = Language(
             "lot bit little after before again first ever never always now other because what how who her "
             "his him she star review though such almost enough every take think expect"
         ),
+        harms=(
+            "It burned my hand.",
+            "It caught fire.",
+            "It started smoking and sparks came out.",
+            "It overheated and melted, and smelled of burning.",
+            "It gave me an electric shock.",
+            "The battery swelled up and exploded.",
+            "It gave me a rash and my skin itched.",
+            "I had an allergic reaction and my face swelled.",
+            "It made me sick and I threw up.",
+            "A piece came off and my child choked on it.",
+            "The sharp edge cut my finger and it bled.",
+            "It collapsed, and I fell and was injured.",
+            "It fell off the wall and the TV crashed to the floor.",
+            "The glass shattered into sharp pieces.",
+            "I found mold and a piece of plastic in the food.",
+            "It is dangerous, a safety hazard.",
+        ),
+    ),
+    marks=Marks(
+        pros=r"(the )?(pro'?s|positives|advantages|upsides|pluses|strengths|(good|positive|"
+        r"plus) (points|things))|"
+        r"the good( stuff)?|(what|things) i (like|love)d?( (best|most))?( about it)?",
+        cons=r"(the )?(con'?s|negatives|disadvantages|downsides|drawbacks|minuses|weaknesses|dislikes|"
+        r"(bad|negative|minus|weak) (points|things))|the (bad( stuff)?|ugly|not[ -]so[ -]good)|"
+        r"(what|things) i (dislike[d]?|hated?|(do|did)( not|n'?t) like)( about it)?",
+        neither=r"(the )?pro'?s ?(and|&|/|vs\.?) ?con'?s|overall review|other thoughts|(the )?bottom line|"
+        r"final thoughts|summary|conclusion|(the |final )?verdict",
+        pros_word=r"pro|good|positive|likes?|liked|advantage|upside",
+        cons_word=r"con|bad|negative|disliked?|disadvantage|downside|drawback|minus",
+        run_on="pros|cons",
+        nothing=r"((absolutely|really|so far|honestly),? )?(none|nothing|nil|n/?a|nope|no|zero|"
+        r"not any|not much|"
+        r"(no|zero) (real )?(cons|pros|complaints|issues|problems|negatives|downsides)|"
+        r"there (are|is) (none|nothing|no cons)|"
+        r"(i )?(can'?t|cannot|couldn'?t|haven'?t|have not|didn'?t|don'?t) (think of|find|found|see|"
+        r"seen|have) "
+        r"any(thing)?)"
+        r"( (so far|yet|really|at all|whatsoever|for me|found|noted|to (report|mention|speak of|note|date)|"
+        r"as of (yet|now)|at (this|the) (time|point|moment)|(that )?i( can| could| have|'ve)? "
+        r"(think of|find|found|see|seen|noticed)|(that )?comes? to mind)){0,3}",
+        closing=r"overall|all in all|in (conclusion|summary|short)|to sum|bottom line|other than that|"
+        r"otherwise,? (it|this|a|great|good)|(apart|aside) from that|that (being )?said|despite (that|this)|"
+        r"(i )?(would |highly |still |definitely ){0,3}recommend|(edit|update)(?= ?[:\d(-])",
+        stock_title=r"(one|two|three|four|five|[1-5]) stars?|(no title|untitled|n/a|none|(my |"
+        r"product )?review)",
+        reply=rf"({_SHOP})('s)? (response|reply|answer)( (on|from) [^:\n]{{1,40}})? ?(:|\n|[–—-] )|"
+        rf"(response|reply|answer) (from|"
+        rf"by) (the )?({_SHOP})\b( ?[(,]?[^:\n]{{0,20}}\d[^:\n]{{0,20}})? ?(:|\n)|"
+        r"(?-i:(Response|Reply) from [A-Z][\w.&']*( [A-Z&][\w.&']*){0,3}) ?:|"
+        rf"({_SHOP}) (replied|responded) ?:|(?<=>> )[^:\n]{{1,40}} replied:",
+        notice=r"this review was collected as part of a (promotion|sweepstakes|contest|giveaway)|"
+        r"(amazon )?vine customer review of free product( \( ?what'?s this\? ?\))?|"
+        r"(this )?review(er)? (received (a )?(free product|promo\w*( \w+)?)|was incentivi[sz]ed)|"
+        r"(this review (was|has been) )?((automatically|machine)[ -]translated( from \w+)?|"
+        r"translated (from \w+ )?by (google|amazon|microsoft|deepl))|translate (review|all reviews) to \w+|"
+        r"(the|this) (media|video|image) could not be loaded|video player is loading|"
+        r"(one|[\d,]{1,7})( (out )?of [\d,]{1,7})? (person|people|customers?|users?) found (this|"
+        r"the following)"
+        r"( review)? (helpful|useful)|was this (review )?(helpful|useful)( to you)?(\? ?yes\W{0,9}no)?|"
+        r"originally posted on [\w-]{1,40}\.[a-z]{2,3}",
+        lone_notice=r"verified (purchase|buyer)|incentivi[sz]ed( review)?|received free product|"
+        r"(see|show|view) (original|translation)|translated from \w+|(?<=\()original(?=\)\n)|"
+        r"(helpful\W{1,3})?report abuse|helpful\W{1,3}report|helpful\? ?yes.{0,20}no.{0,20}|"
+        r"reviewed in [a-z ]{2,30} on [\w ,]{6,20}",
+        cues=word_set(
+            "respon repl answer promo sweepstakes contest giveaway vine incentivi received translat loaded "
+            "loading helpful useful original verified abuse reviewed"
+        ),
+        link=r"(read|show|see|view) (more|less|(the )?full review)|continue reading|"
+        r"(?<=[.…]{3})more|(?<=…)more|"
+        r"(?<=\.\.\. )(?-i:More)|(?<=… )(?-i:More)",
+        dangling=word_set("a an the and or but because if than my your"),
     ),
     grammar=Grammar(
         verb=any_of(rf"\b({_VERBS})\b|(?<=\bit)'s\b|(?<=^it )\w+s\b|(?<=^they )\w+"),
@@ -147,6 +205,10 @@ ENGLISH = Language(
         demonstrative="this|these",
         after_the_name=any_of(r" (for|with|fits|compatible)\b|[,(|]| [-–] "),
         product_noun="product",
+        any_product=(
+            "item device unit model version design construction build material finish style look size shape "
+            "quality texture flavor flavour taste fit formula result package set piece appliance garment"
+        ),
         noun_first=False,
         subject="It",
     ),
@@ -276,7 +338,6 @@ ENGLISH = Language(
                         "chemicals": "(harmful |harsh )?(chemical|toxin)",
                     }.items()
                 },
-                "allergy": r"\b(hypo-?allergenic|allerg(y|ies|ic)|c(o)?eliacs?|intoleran(t|ce))\b",
                 "vegan": r"\b(vegans?|vegetarians?)\b",
                 "kosher": r"\bkosher\b",
                 "halal": r"\bhalal\b",
@@ -286,12 +347,6 @@ ENGLISH = Language(
                 "dishwasher": rf"\bdishwasher[- ]safe\b|{_PUT_IN} dishwasher\b",
                 "heat_safe": rf"\b(microwave|oven)[- ]safe\b|\bmicrowave?able\b|{_PUT_IN} (microwave|oven)\b",
                 "fire": r"\b(fire|flame)[- ]?(proof|resistant|retardant)\b",
-                "safe": r"(?<!washer.)(?<!wave.)(?<!oven.)(?<!food.)\bsafe(r|ly|ty)?\b|"
-                r"\b(choking|harmless|the risk of|no small parts|non-irritating|"
-                r"(not|n't|without) (harm|irritat)\w+ "
-                r"(\w+ ){0,2}skin|(suitable|appropriate) for (newborns|infants|pregnan\w+))\b|\bchild-?proof",
-                "certified": r"\b(certifi(ed|cation)|approved|(clinically|dermatologist|lab)[- ]\w+ed)\b|"
-                r"\brecommended by \w*(doctor|ologist|ician|dentist|vet)",
                 "standard": r"\b(fda|usda|ul[- ]listed|ce[- ]mark\w*|energy star|fair ?trade|ipx?\d\d?)\b",
             }.items()
         },
@@ -306,7 +361,8 @@ ENGLISH = Language(
             r"(an? |the )?"
         ),
         not_names=any_of(
-            r"(vitamin|allen|queen|king|twin|egyptian|lightning|hdmi|usb\S*|lcds?|o?leds?|ssds?|dvds?|pvc|hd|a+\d?)$",
+            r"(vitamin|allen|queen|king|twin|egyptian|lightning|hdmi|usb\S*|lcds?|o?leds?|ssds?|"
+            r"dvds?|pvc|hd|a+\d?)$",
             r"(on|off|full|ultra|auto|eco|turbo|china|italy|france|germany|japan|america|europe)$",
             r"(bluetooth|wi-?fi|internet|velcro|celsius|fahrenheit|christmas|halloween|thanksgiving|easter|"
             r"english|french|italian|belgian|swiss|greek|dutch|german|european|american|african|asian|"
@@ -319,53 +375,9 @@ ENGLISH = Language(
             r"https?://|\bwww\.|\b[\w-]+\.(com|net|org|io|co|shop)\b|\b[\w-]+\.[a-z]{2,4}/\w",
             r"\[(e-mail|phone)\]|(?<!\w)@[a-z]\w{2}",
         ),
-        "price": any_of(
-            r"[$€£₹¥]\s?\d|\d ?(€|(dollars?|bucks|euros?|rupees|usd)\b)",
-            r"\b(prices?|priced|pricey|discounts?|affordab\w+|(in)?expensive|cheap(er)?|bargain|coupons?|"
-            r"on sale)\b",
-            r"\b(budget|(for|saves?|saving)( the| you)? money|low-cost|"
-            r"(good|great|excellent|best) value|cost-effective|worth (the|every)|"
-            r"costs? (less|little|only|half)|a (good|great) deal(?! of))\b",
-        ),
-        "shipping": any_of(
-            r"\b(shipping|ships|shipped|(fast|free|quick|day|prompt) delivery|delivery (is|was|time|takes)|"
-            r"in stock)\b",
-            r"\b(arriv(es?|ed)|delivered) (\w+ )?(quickly|fast|early|on time|within|in \w+ days|"
-            r"next day|pack(ag)?ed)\b|\bthe (seller|vendor)\b",
-            r"\b(refunds?|money-back|free returns|customer (service|support))\b",
-        ),
-        "health": any_of(
-            r"\b(cure[sd]?|heal(s|ed|ing)?|treat(s|ed|ing)?|reliev\w+|relief|alleviat\w+|eas(es?|ed|ing)|"
-            r"prevent\w*|reduc\w+|lower\w*|fight\w*|sooth\w+|help\w*|eliminat\w+|clear(s|ed)|rid of|"
-            r"stops?|(good|great|ideal|perfect) for|works on)"
-            rf"\b[^.,;]{{0,40}}\b({_AILMENTS})\b",
-            r"\b(improv|support|boost|regulat|correct|strengthen|restor|promot|stimulat|enhanc|aid)\w*"
-            rf"( \w+){{0,2}} ({_BODY})\b(?! (track|monitor|app))|\bregrow\w* hair",
-            r"\bsleeps? better\b",
-            r"\b(sensitive|upset|delicate) (stomachs?|tumm(y|ies))\b",
-            r"\b(gentle|easy) on ([\w']+ ){0,2}(stomachs?|tumm(y|ies)|gut)\b",
-            r"\b(eas(y|ier)[- ]to[- ]digest|easily digested|digestible)\b"
-            r"(?! (chapters?|chunks|format|lessons?|pieces|sections?|steps)\b)",
-            rf"\b({_DISEASES}|cures(?! (in|within|under|\w+ly|fast|hard|clear))|(?<!self-)heal(s|ing)|"
-            r"metabolism|digestion)\b",
-            rf"\b({_AILMENTS})[- ](relie\w+|(is |was |are )?(gone|(went|goes) away|disappear(s|ed)))\b",
-            r"\b(weight loss|lose weight|burns? fat|immun(e system|ity)|detox\w*|therapeutic|"
-            r"anti-?(bacterial|viral|microbial|inflammatory|aging)|kills? [\w.% ]{0,15}(germs|bacteria|"
-            r"viruses)|health benefits?|healthier|good for (you|your health|digestion)\b(?! \w))",
-        ),
+        "price": any_of(r"[$€£₹¥]\s?\d|\d ?(€|(dollars?|bucks|euros?|rupees|usd)\b)"),
         "testimonial": any_of(
-            r"\b(customers|buyers|shoppers|purchasers|(gets?|of|many) compliments|most (say|find|agree)|"
-            r"(kids|children) love)\b",
-            r"\b(reviews|reviewers?|according to (those|people|users|customers|buyers)|praised|"
-            r"highly (recommended|rated)|(five|5)[- ]stars?)\b",
-            r"\b(best-?sell\w+|top-rated|popular|(a|fan|customer) favou?rite|reportedly|is (said|"
-            r"reported) to)\b",
-            r"\b(as (advertised|described|pictured)|so far(?! as)|(is|are) (holding up|known for))\b",
-            r"\bthe (provided|given) \w+|\bthe notes (do|say|state|mention|suggest|indicate|describe)\b",
-            rf"(?<!helps )(?<!lets )\b({_PEOPLE})( (?!to |can |who )\w+)? "
-            r"(says?|said|report|note|mention|loves?|appreciate|praise|find|found|rave|describe|agree|"
-            r"recommend|like(?= (the|its|how|that|it)\b)|enjoy(?<!will enjoy)|think|swear|"
-            r"prefer(?<!who prefer))(e?d)?\b",
+            r"\bthe (provided|given) \w+|\bthe notes (do|say|state|mention|suggest|indicate|describe)\b"
         ),
         "sales_pitch": any_of(
             r"\b((buy|order|shop|try|get) (it |one |yours )?(now|today)|must[- ](have|try|buy)|"

@@ -41,6 +41,41 @@ class Reading:
     """Without accents."""
     no_aspect: str
     """Words that reviews of anything use, and that name no aspect."""
+    harms: tuple[str, ...]
+    """Short reports of harm, to which complaints are compared."""
+
+
+@dataclass(frozen=True)
+class Marks:
+    """The fixed labels and notices in reviews. Each text is a pattern for the words alone."""
+
+    pros: str
+    """Headings over a list of merits."""
+    cons: str
+    neither: str
+    """Headings that end such a list."""
+    pros_word: str
+    """Ordinary words, which are labels only before a colon."""
+    cons_word: str
+    run_on: str
+    """The headings that are labels even in the middle of a sentence, if another came before."""
+    nothing: str
+    """All that an empty list holds: "None so far"."""
+    closing: str
+    """How a sentence starts that is no longer part of a list."""
+    stock_title: str
+    reply: str
+    """The label of a shop's reply."""
+    notice: str
+    """A platform's sentence on promotion, translation, media or votes."""
+    lone_notice: str
+    """Words that are a notice only in brackets or on a line of their own."""
+    cues: frozenset[str]
+    """Every reply's label and every notice holds one of these, in lower case."""
+    link: str
+    """What a page shows at the end of a review that it may have shortened."""
+    dangling: frozenset[str]
+    """Words that end no whole sentence."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +120,8 @@ class Grammar:
     after_the_name: Rule
     """Where a title goes on from what the product is to what it has or is for."""
     product_noun: str
+    any_product: str
+    """Nouns that fit a product of any kind, or a property that all have."""
     noun_first: bool
     """Whether a title starts with what the product is."""
     subject: str
@@ -153,6 +190,7 @@ class Language:
     """In English, as the stemmer knows it."""
     tags: frozenset[str]
     reading: Reading
+    marks: Marks
     grammar: Grammar
     facts: Facts
     forbidden: Mapping[str, Rule]

@@ -4,6 +4,7 @@ from descgen.languages.language import (
     Facts,
     Grammar,
     Language,
+    Marks,
     Prompts,
     Reading,
     Replies,
@@ -21,21 +22,7 @@ _CONCLUDING = (
     "tornando|garantindo|permitindo|oferecendo|proporcionando|facilitando|deixando|ajudando|evitando|"
     r"trazendo|sendo(?! \w+ad[oa]s?\b)"
 )
-_DISEASES = (
-    r"câncer|diabetes|diabétic[oa]s?|artrite|artrose|eczema|psoríase|asma|insônia|enxaqueca|rinite|sinusite|"
-    r"hipertensão"
-)
-_AILMENTS = (
-    r"acne|ansiedade|depressão|feridas?|tosse|"
-    r"dor(es)?|inflamaç\w+|infecç\w+|doenças?|cólicas?|refluxo|covid|gripe|alergias?|"
-    r"pressão alta|colesterol|queda de cabelo|rugas|celulite|sintomas|estresse|caspa|tendinite|"
-    r"inchaço|coceira|azia|cáries?|cansaço|intoleran\w+|intolerânci\w+"
-)
-_BODY = (
-    r"sono|postura|circulação (sanguínea|do sangue)|saúde|intestino|articulações|hormônios|"
-    r"crescimento (capilar|do cabelo|das unhas)"
-)
-_PEOPLE = "usuários|pessoas|leitores|pais|muitos|alguns|todos"
+_SHOP = r"loja|lojista|vendedora?|fabricante|empresa|marca|proprietári[oa]|fornecedor"
 
 PORTUGUESE = Language(
     code="pt",
@@ -91,6 +78,58 @@ PORTUGUESE = Language(
             "recomendo comprei compra uso usar usei veio fica ficou faz fazer pouco bastante ainda apenas "
             "só até depois quando porém pois isso tudo todo nada nem era está vai ter mesmo achei melhor"
         ),
+        harms=(
+            "Queimou a minha mão.",
+            "Pegou fogo.",
+            "Começou a soltar fumaça e faíscas.",
+            "Esquentou demais e derreteu, com cheiro de queimado.",
+            "Levei um choque elétrico.",
+            "A bateria estufou e explodiu.",
+            "Deu irritação e coceira na minha pele.",
+            "Tive uma reação alérgica e meu rosto inchou.",
+            "Passei mal e vomitei.",
+            "Uma peça se soltou e meu filho engasgou.",
+            "A borda afiada cortou meu dedo e sangrou.",
+            "Desabou, eu caí e me machuquei.",
+            "Soltou da parede e a TV caiu no chão.",
+            "O vidro estourou em cacos.",
+            "Encontrei mofo e um pedaço de plástico na comida.",
+            "É perigoso, um risco de acidente.",
+        ),
+    ),
+    marks=Marks(
+        pros=r"(os )?(prós|positivos|pontos? (positivos?|fortes?))|(as )?vantagens|(o|"
+        r"do) que (eu )?(mais )?gostei",
+        cons=r"(os )?(contras|negativos|pontos? (negativos?|fracos?))|(as )?desvantagens|"
+        r"(o|do) que (eu )?(não|menos) gostei",
+        neither=r"prós ?(e|&|/|x) ?contras|resumo|conclusão|veredito|considerações finais|opinião geral",
+        pros_word=r"pró|positivo|vantagem|qualidades|a favor|lado bom",
+        cons_word=r"contra|negativo|desvantagem|defeitos?|lado ruim",
+        run_on=r"prós|contras|pontos? (positivos?|negativos?)",
+        nothing=r"((até (agora|o momento)|por enquanto|ainda|absolutamente),? )?"
+        r"(nenhuma?|nada|n/a|não|sem (contras|defeitos|reclamações)|"
+        r"não (tem|há|teve|tenho|achei|encontrei|vi|existe|possui|identifiquei)( nenhuma?| nada)?)"
+        r"( (ainda|até (agora|o momento|então)|por enquanto|a (declarar|reclamar)|contras?|defeitos?|"
+        r"pontos? negativos?)){0,3}",
+        closing=r"no geral|em (geral|resumo|suma)|resumindo|de (modo|forma) geral|enfim|fora isso|"
+        r"tirando isso|"
+        r"no mais|apesar disso|(super )?recomendo|(edit|atualização)(?= ?[:\d(-])",
+        stock_title=r"(uma|duas|três|quatro|cinco|[1-5]) estrelas?|sem título|(minha )?(avaliação|opinião)",
+        reply=rf"resposta d[oa] ({_SHOP})\b( ?[(,]?[^:\n]{{0,20}}\d[^:\n]{{0,20}})? ?(:|\n|[–—-] )|"
+        rf"(?-i:Resposta d[eoa] [A-Z][\w.&']*( [A-Z&][\w.&']*){{0,3}}) ?:|({_SHOP}) respondeu ?:",
+        notice=r"es[st]a (avaliação|opinião) foi (coletada|recolhida|feita) como parte de uma promoção|"
+        r"avaliação (de cliente )?(do )?vine de produto (gratuito|grátis)|"
+        r"(es[st]a avaliação foi )?traduzid[oa] (automaticamente( do \w+)?|(do \w+ )?(pelo google|"
+        r"pela amazon))|"
+        r"tradução do google|traduzir (a )?avaliação para o \w+|"
+        r"não foi possível carregar (a mídia|o vídeo|a imagem)|a mídia não pôde ser carregada|"
+        r"(uma|[\d.]{1,7}) pessoas? (achou|acharam) (isso|isto|es[st]a avaliação) útil|"
+        r"es[st]a (avaliação|opinião) foi útil( para você)?",
+        lone_notice=r"compra verificada|comprador verificado|(ver|mostrar) (o )?original|ver tradução|"
+        r"traduzid[oa] do \w+|denunciar abuso|avaliado n[oa]s? [\w ]{2,30} em \d[\w ]{6,24}",
+        cues=word_set("respo promo vine tradu carrega útil util verificad original abuso avaliado"),
+        link=r"(leia|ler|ver|veja|mostrar) (mais|menos)|continuar lendo|(?<=[.…]{3})mais|(?<=…)mais",
+        dangling=word_set("o os um uma e ou mas de da com que porque para"),
     ),
     grammar=Grammar(
         verb=any_of(rf"\b({_VERBS})\b"),
@@ -130,6 +169,10 @@ PORTUGUESE = Language(
         demonstrative="[dn]?es[st][ea]s?",
         after_the_name=any_of(r" (para|com|compatível)\b|[,(|]| [-–] "),
         product_noun="produto",
+        any_product=(
+            "produto item aparelho dispositivo modelo versão design construção material acabamento estilo "
+            "visual tamanho formato qualidade textura sabor fórmula resultado embalagem conjunto peça"
+        ),
         noun_first=True,
         subject="O produto",
     ),
@@ -247,8 +290,6 @@ PORTUGUESE = Language(
                         "chemicals": "químic[oa]s?|toxinas|formol",
                     }.items()
                 },
-                "allergy": r"\b((hipo|anti)-?alerg\w+|antialérgic[oa]|"
-                r"alergias?|alérgic\w+|celíac\w+|intoleran\w+)",
                 "vegan": r"\b(vegan[oa]s?|vegetarian[oa]s?)\b",
                 "kosher": r"\bkosher\b",
                 "halal": r"\bhalal\b",
@@ -259,11 +300,6 @@ PORTUGUESE = Language(
                 r"(lava-? ?louças?|máquina de lavar louça)",
                 "heat_safe": r"\b(ir|vai|(lev|us)ad[oa]|segur[oa]) \w+ (micro-? ?ondas|forno)\b",
                 "fire": r"\b(anti-?chamas?|à prova de fogo)\b",
-                "safe": r"\b(seguros?|segurança|(\u00e9|são|mais|muito|forma) seguras?(?! ([oa]s?|bem) )|"
-                r"e seguras?(?! \w)|seguras? para|inofensiv[oa]s?|o risco de|não (faz mal|irrita)|"
-                r"(indicad|adequad)[oa]s? para (recém|gestantes))\b|\bengasg",
-                "certified": r"\b(certificad[oa]s?|certificação|homologad[oa]s?|aprovad[oa]s? pel[oa]|"
-                r"recomendad[oa]s? por (médicos|\w+istas|pediatras)|(dermatologica|clinica)mente)\b",
                 "standard": r"\b(inmetro|anvisa|anatel|procel|abnt|fda|ipx?\d\d?)\b",
             }.items()
         },
@@ -287,45 +323,8 @@ PORTUGUESE = Language(
             r"\[(e-mail|phone)\]|(?<!\w)@[a-z]\w{2}|\b(chame|chama|fale|contato) (n[oa]|pelo) (whats|zap|"
             r"insta)",
         ),
-        "price": any_of(
-            r"[$€£]\s?\d|\d ?(€|(reais|real|euros?|dólares)\b)",
-            r"\b(preços?|descontos?|promoção|barat(o|a|os|as|inh[oa])|car[oa]s?(?! d[eoa])|cupom|custa|pix|"
-            r"parcelad[oa])\b",
-            r"\b(custo[-/ x]{1,3}benefício|baixo custo|(valor|opção) acessível|pelo valor|vale (a pena|"
-            r"cada|o investimento)|(sai|mais|bem) em conta)\b",
-        ),
-        "shipping": any_of(
-            r"\b(frete|envio(?! de)|correios|transportadora|pronta entrega|em estoque|reembolso|devolução|"
-            r"vendedor\w*)\b",
-            r"\b(a|de|na) entrega\b|\bentrega (\w+ )?(rápida|grátis|gratuita|no prazo)\b",
-            r"\b(cheg(a|ou)|entregue) (\w+ )?(rápid\w+|antes|no prazo|dentro do prazo|em \w+ dias|"
-            r"embalad[oa])\b",
-        ),
-        "health": any_of(
-            r"\b(cur(a|am|ou|ar)|trat(a|am|ou|ar|amento)|alív\w+|previn\w+|preven\w+|reduz\w*|diminu\w+|"
-            r"combat\w+|"
-            rf"ajud\w+|elimin\w+|evit\w+|melhor(a|ou|ar)|acab(a|ou)|"
-            rf"(bo[ma]|ótim[oa]|ideal) para|controla|tira)\b[^.,;]{{0,40}}\b({_AILMENTS})\b",
-            rf"\b(melhor|regul(?!agem|áv)|corrig|fortalec|estimul|promov|auxili|ajud)\w+"
-            rf"( \w+){{0,2}} ({_BODY})\b",
-            r"\bcabelos? crescer\w*|\bdorm\w+ melhor\b",
-            r"\bestômagos? (sensíve(l|is)|delicados?)\b|\bfác(il|eis) de digerir\b",
-            rf"\b({_DISEASES}|metabolismo|digestão|baixa a pressão)\b",
-            r"\b(emagre\w+|perd(a de|er) peso|queima gordura|imunidade|detox|terapêutic[oa]|cicatriz\w+|"
-            r"anti-?(bacterian|inflamatóri|viral|idade)\w*|mata [\w,% ]{0,15}(germes|bactérias|vírus)|"
-            r"bem (à|para a) saúde)\b",
-        ),
-        "testimonial": any_of(
-            r"\b(clientes|compradores|consumidores|elogios|crianças (adoram|amam))\b",
-            r"\b(avaliações|avaliadores|resenhas|elogiad[oa]s?|(altamente|muito|super) recomendad[oa]|"
-            r"recomendo)\b",
-            r"\b((cinco|5) estrelas|mais vendid[oa]|popular|bem avaliad[oa]|"
-            rf"(segundo|de acordo com) ([oa]s )?({_PEOPLE}|quem|relatos|comentários))\b",
-            r"\b(notas|frases) (fornecidas|acima|dizem|indicam|mencionam)\b",
-            rf"\b({_PEOPLE})( \w+)? (diz|afirm|relat|destac|mencion|ador|am|apreci|elogi|consider|ach|"
-            rf"recomend|gost)"
-            r"(am|em|aram)\b",
-        ),
+        "price": any_of(r"[$€£]\s?\d|\d ?(€|(reais|real|euros?|dólares)\b)"),
+        "testimonial": any_of(r"\b(notas|frases) (fornecidas|acima|dizem|indicam|mencionam)\b"),
         "sales_pitch": any_of(
             r"\b((compre|peça|adquira|garanta|aproveite|experimente) ([oa] s(eu|ua) )?(já|agora|hoje)|"
             r"imperdível)\b",

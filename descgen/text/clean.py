@@ -1,10 +1,8 @@
 """Text as shoppers typed it becomes plain text without contact data."""
 
-import html
 import re
 
 import ftfy
-from selectolax.lexbor import LexborHTMLParser
 
 EMAIL_MASK = "[e-mail]"
 PHONE_MASK = "[phone]"
@@ -15,12 +13,18 @@ _OTHER_TAGS = (
 )
 _UNSEEN_TAGS = "script style iframe img video source input meta html head body"
 _TAG_NAMES = "|".join(f"{_BLOCKS} {_OTHER_TAGS} {_UNSEEN_TAGS}".split())
-# A parser would swallow what follows any other `<`, as in "S<M" or "</3".
-_TAG = re.compile(rf"(</?(?:{_TAG_NAMES})(?:\s+[\w:-]+\s*=[^<>]*|\s*/?)>|<!--[^<>]*-->)", re.IGNORECASE)
+_BLOCK_NAMES = frozenset(_BLOCKS.split())
+# Any other `<` is text, as in "S<M" or "</3".
+_TAG = re.compile(
+    rf"<(?P<name>/?(?:{_TAG_NAMES}))(?:\s+[\w:-]+\s*=[^<>]*|\s*/?)>|<!--[^<>]*-->", re.IGNORECASE
+)
+_MAY_NEED_MENDING = re.compile(r"[^ -~\n\r\t]")
 _SHOP_MARKUP = re.compile(r"\[\[[A-Z]+:\S{0,100}? ?((?<= )[^\]]{0,500})?\]\]")
 
 _EMAIL = re.compile(r"(?<![\w.+%-])[\w.+%-]+(?:@[\w-]+(?:\.[\w-]+)+| @ [\w-]+(?:\.[a-z]{2,})+\b)")
 _DIGIT_GROUPS = re.compile(r"(?<![\d$])\+?\(?\d(?:[ .()/\u2010-\u2015-]{0,3}\d){6,}")
+# Finds a run far sooner than the pattern above, which cannot skip ahead to a digit.
+_SEVEN_DIGITS = re.compile(r"\d(?:\D{0,3}\d){6}")
 _CUE = re.compile(r"\b(call|tel|phone|text|sms|whatsapp|contact|fax)\b[a-z .:#]{0,12}$|call$", re.IGNORECASE)
 _UNIT = re.compile(r" ?(w|watts?|v|mm|cm|ml|g|kg|lbs?|oz|rpm|k?hz|mah|gb|inch(es)?)\b", re.IGNORECASE)
 # Lists of sizes and dates also have many digits, but neither a dialling prefix nor two long groups.
@@ -37,24 +41,35 @@ def plain(text: str) -> str:
     """The text of possibly marked-up text, with single spaces and no empty lines."""
     # Twice, since exports often escape once more.
     text = ftfy.fixes.unescape_html(ftfy.fixes.unescape_html(_SHOP_MARKUP.sub(r"\1", text)))
-    text = ftfy.fix_text(text, unescape_html=False)
-    pieces = _TAG.split(text)
-    if len(pieces) > 1:
-        pieces[::2] = map(html.escape, pieces[::2])
-        page = LexborHTMLParser("".join(pieces))
-        page.strip_tags(["script", "style"])
-        for block in page.css(_BLOCKS.replace(" ", ",")):
-            block.insert_before("\n")
-            block.insert_after("\n")
-        text = page.text()
+    if _MAY_NEED_MENDING.search(text):
+        text = ftfy.fix_text(text, unescape_html=False)
+    if "<" in text:
+        text = _without_tags(text)
     lines = (" ".join(line.split()) for line in text.splitlines())
     return "\n".join(line for line in lines if line)
 
 
 def mask_contacts(text: str) -> str:
-    return _DIGIT_GROUPS.sub(
-        lambda run: PHONE_MASK if _is_phone(run) else run[0], _EMAIL.sub(EMAIL_MASK, text)
-    )
+    if "@" in text:
+        text = _EMAIL.sub(EMAIL_MASK, text)
+    if not _SEVEN_DIGITS.search(text):
+        return text
+    return _DIGIT_GROUPS.sub(lambda run: PHONE_MASK if _is_phone(run) else run[0], text)
+
+
+def _without_tags(text: str) -> str:
+    """Builds no tree: an HTML parser reopens every unclosed tag in each paragraph, which is quadratic."""
+    pieces: list[str] = []
+    start, closing = 0, None  # the tag that ends a script or a style
+    for tag in _TAG.finditer(text):
+        name = (tag["name"] or "").lower()
+        if not closing:
+            pieces += text[start : tag.start()], "\n" * (name.lstrip("/") in _BLOCK_NAMES)
+            closing = f"/{name}" if name in {"script", "style"} else None
+        elif name == closing:
+            closing = None
+        start = tag.end()
+    return "".join(pieces) + ("" if closing else text[start:])
 
 
 def _is_phone(run: re.Match[str]) -> bool:

@@ -11,8 +11,17 @@ from descgen.languages.language import Language, unaccented
 _MISSING_SPACE = re.compile(r"(?<=[a-zà-ü]{2}[.!?])(?=[A-ZÀ-Ü](?:[a-zà-ü]| ))")
 # The segmenter would take two inch marks for one quotation, and not split between them.
 _INCH_MARK = re.compile(r'(?<=\d)"')
-_MEASURE = re.compile(r"\d ?(cm|mm|m|kg|g|ml|l|min|h|hs|hrs?|oz|lbs?|ft|in)\.$", re.IGNORECASE)
-_LONGEST_ABBREVIATION = 12
+_UNITS = (
+    "cm|mm|m|km|kg|g|gr|mg|ml|l|lt|ltr|sec|secs|seg|min|mins|h|hs|hrs?|wks?|mos?|yrs?|oz|ozs|lbs?|ft|in|yds?|mi|"
+    "qts?|pts?|gal|gals|tsp|tbsp|pcs?|pkg|ct|doz|deg|pol|un|unid|w|v|[ap]\\.m"
+)
+# After a measure, the sentence goes on unless a capital follows.
+_MEASURE = re.compile(
+    rf"(?:[\d½¼¾][ -]?|\b(?:cu|sq|fl|cubic|square|fluid|per)\.? ?)(?:{_UNITS})\.$", re.IGNORECASE
+)
+_HALF_A_UNIT = re.compile(r"(?<![a-z])(?:cu|sq|fl)\.$", re.IGNORECASE)
+_LONGEST_ABBREVIATION = 16
+_WORD = re.compile(r"\w+")
 
 
 def split(text: str, language: Language) -> list[str]:
@@ -20,18 +29,22 @@ def split(text: str, language: Language) -> list[str]:
     for line in _INCH_MARK.sub("″", _MISSING_SPACE.sub(" ", text)).splitlines():
         ending = ""
         for piece in filter(None, map(str.strip, segment(language.code, line))):
-            if language.reading.abbreviation.search(ending) or (
-                _MEASURE.search(ending) and piece[0].islower()
-            ):
+            if ending.endswith(".") and _goes_on(ending, piece, language):
                 sentences[-1] += f" {piece}"
             else:
                 sentences.append(piece)
-            ending = piece[-_LONGEST_ABBREVIATION:]
+            ending = sentences[-1][-_LONGEST_ABBREVIATION:]
     return [sentence.replace("″", '"') for sentence in sentences]
 
 
+def _goes_on(ending: str, piece: str, language: Language) -> bool:
+    if language.reading.abbreviation.search(ending) or _HALF_A_UNIT.search(ending):
+        return True
+    return not piece[0].isupper() and bool(_MEASURE.search(ending))
+
+
 def words_of(text: str) -> list[str]:
-    return re.findall(r"\w+", text.casefold())
+    return _WORD.findall(text.casefold())
 
 
 def has_letters(text: str) -> bool:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from descgen.extract.extractor import MAX_SENTENCE_CHARACTERS
 from descgen.extract.pool import PooledSentence
+from descgen.extract.sentences import MAX_SENTENCE_CHARACTERS
 from descgen.languages import ENGLISH, Language
 from descgen.methods import MethodName
 from descgen.style import Style

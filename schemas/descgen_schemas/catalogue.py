@@ -1,8 +1,8 @@
 """What the platform tells descgen: products and reviews."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import Field, JsonValue, StringConstraints
+from pydantic import Field, JsonValue, StringConstraints, ValidationError, model_validator
 
 from descgen_schemas.fields import (
     MAX_DESCRIPTION_CHARACTERS,
@@ -51,7 +51,12 @@ class ProductDeleted(Event):
 class _Review(Event):
     review_id: Id
     rating: float | None = Field(default=None, ge=0)
+    """From 1 to 5 stars. One on another scale is not read."""
     title: Label | None = None
+    pros: ReviewText | None = None
+    """What the buyer liked, where the platform asks for it apart from the text."""
+    cons: ReviewText | None = None
+    """What the buyer disliked."""
     language: Label | None = None
     hidden: bool | None = None
     """A hidden review counts for nothing until an update shows it again. Absent: no change."""
@@ -69,8 +74,22 @@ class ReviewCreated(_Review):
     name = "review.created"
 
     product_id: Id
-    text: ReviewText | None
-    """Null for a rating with no words."""
+    text: ReviewText | None = None
+    """Null for a rating with no words. It may be absent if there is a title, pros or cons."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_words_or_null(cls, data: Any) -> Any:
+        """A text under another name must not pass for a review with no words."""
+        if (
+            isinstance(data, dict)
+            and "text" not in data
+            and not any(map(data.get, ("title", "pros", "cons")))
+        ):
+            raise ValidationError.from_exception_data(
+                cls.__name__, [{"type": "missing", "loc": ("text",), "input": {}}], hide_input=True
+            )
+        return data
 
 
 class ReviewUpdated(_Review):
@@ -80,7 +99,7 @@ class ReviewUpdated(_Review):
 
     product_id: OptionalId = None
     text: ReviewText | None = None
-    """Absent: no change to the text, title, rating or language."""
+    """Absent: no change to the text, title, pros, cons, rating or language. "" for a review without text."""
 
 
 class ReviewDeleted(Event):

@@ -11,7 +11,7 @@ from functools import partial
 
 import pytest
 
-from descgen.extract.extractor import ReviewText
+from descgen.extract.review import ReviewText
 from descgen.text.clean import clean
 from tests.conftest import started
 from tests.faults import proofs

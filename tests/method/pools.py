@@ -4,8 +4,9 @@ from types import SimpleNamespace
 
 from descgen import Settings
 from descgen.check import Checker
-from descgen.extract.extractor import Extractor, ReviewText
+from descgen.extract.extractor import Extractor
 from descgen.extract.pool import window
+from descgen.extract.review import ReviewText
 from descgen.languages import ENGLISH
 from descgen.product_data import ProductData
 from descgen.stages import brief_for, write_draft

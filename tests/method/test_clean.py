@@ -1,3 +1,5 @@
+import tracemalloc
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -89,3 +91,29 @@ def test_any_text_cleans_to_storable_lines_and_splits_without_loss(text):
 def test_inch_marks_are_no_quotation():
     sentences = ['It has a 6" screen.', "It is light.", 'So is the 7" model.']
     assert split(" ".join(sentences), ENGLISH) == sentences
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Holds 1.2 cu. ft. and fits under a cabinet.",
+        "It heats 300 Sq. Ft. in minutes.",
+        "The 12 fl. oz. bottle lasts.",
+        "A 6 qt. pot and a 5 gal. bucket fit.",
+        "It is 10 in. x 12 in. (folded) and 2 lbs. in all.",
+        "Add 1/2 tsp. of salt at 6 a.m. every day.",
+    ],
+)
+def test_an_abbreviated_unit_ends_no_sentence(sentence):
+    sentences = [sentence, "It holds 2 cu. ft.", "The door is wide."]
+    assert split(" ".join(sentences), ENGLISH) == sentences
+
+
+def test_unclosed_tags_take_little_memory():
+    text = "<p>" + "".join(f"<b a={n}>" for n in range(2500)) + "<p>x" * 6000
+    tracemalloc.start()
+    try:
+        assert clean(text) == "\n".join("x" * 6000)
+        assert tracemalloc.get_traced_memory()[1] < 100 * len(text)
+    finally:
+        tracemalloc.stop()

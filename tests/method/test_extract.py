@@ -2,7 +2,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import descgen
-from descgen.extract.extractor import ReviewText
+from descgen.extract.review import ReviewText
 from descgen.methods import PUBLISHED_ENCODER
 from descgen.train.labels import read_labels
 from tests.method.pools import pool_of

@@ -1,4 +1,4 @@
-"""The skimmer stands in for the English encoder, and for the classifier where it is sure."""
+"""The skimmer stands in for the English encoder and classifier when reviews arrive."""
 
 import shutil
 
@@ -9,8 +9,9 @@ from safetensors.numpy import load_file, save_file
 import descgen
 from descgen.errors import ModelError
 from descgen.extract import classify
-from descgen.extract.classify import Classifier, load_classifier, load_skimming_classifier
-from descgen.extract.extractor import ReviewText, extractor_id
+from descgen.extract.classify import load_classifier, load_skimming_classifier
+from descgen.extract.extractor import extractor_id
+from descgen.extract.review import ReviewText
 from descgen.languages import ENGLISH, detect
 from descgen.models.embed import load_encoder
 from descgen.models.hub import SKIMMER, WEIGHTS, folder_of
@@ -40,13 +41,10 @@ def test_its_cosines_are_near_the_encoders_and_no_higher(sentences):
     assert abs(np.quantile(own, 0.99) - np.quantile(taught, 0.99)) < 0.06
 
 
-def test_the_classifier_reads_few_sentences_and_would_seldom_judge_the_others_otherwise(sentences):
-    alone = scores_of(Classifier(load_skimmer(SETTINGS.encoder).read), sentences)
-    together = scores_of(load_skimming_classifier("en", SETTINGS), sentences)
+def test_the_classifier_would_seldom_judge_otherwise(sentences):
+    skimmed = scores_of(load_skimming_classifier("en", SETTINGS), sentences)
     full = scores_of(load_classifier("en", SETTINGS), sentences)
-    assert 0 < (together != alone).mean() < 0.4
-    assert np.abs(together - full).mean() < np.abs(alone - full).mean()
-    assert ((together >= classify.USABLE_SCORE) == (full >= classify.USABLE_SCORE)).mean() > 0.93
+    assert ((skimmed >= classify.USABLE_SCORE) == (full >= classify.USABLE_SCORE)).mean() > 0.88
 
 
 def test_a_platforms_own_classifier_reads_every_sentence(sentences, tmp_path):

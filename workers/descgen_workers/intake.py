@@ -13,13 +13,15 @@ from descgen_workers.roles.pool import cleaned
 from descgen_workers.service import Service
 from descgen_workers.store.outbox import enqueue
 
+NO_WORDS = {"text": "", "title": None, "pros": None, "cons": None}
+
 
 def event_of(row: Product | Review, blanks: Mapping[str, object]) -> Event:
     """Raises `BadEventError`. A review that is not public goes without its words, to hide an earlier copy."""
     fields = {**blanks, **row.model_dump(exclude_none=True)}
     if isinstance(row, Product):
         return validate(Topic.PRODUCTS, None, fields)
-    return validate(Topic.REVIEWS, None, fields | ({"text": "", "title": None} if row.hidden else {}))
+    return validate(Topic.REVIEWS, None, fields | (NO_WORDS if row.hidden else {}))
 
 
 def admitted(event: Event, time: datetime) -> Message:

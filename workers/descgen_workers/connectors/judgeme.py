@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 
-from descgen.files.rows import id_from_content
+from descgen.files.rows import id_from_content, words_in
 from descgen_schemas import Event
 from descgen_workers.connectors import signatures
 from descgen_workers.connectors.config import Shop
 from descgen_workers.connectors.records import Json, review_cells, review_deleted, review_event
+from descgen_workers.intake import NO_WORDS
 
 
 def is_signed(body: bytes, headers: Mapping[str, str], secret: str) -> bool:
@@ -20,8 +21,8 @@ def events_of(payload: Json, headers: Mapping[str, str], shop: Shop) -> list[Eve
     cells = review_cells(review)
     event = review_event(cells, shop.blanks)
     if getattr(event, "hidden", None):  # its words come again if it is shown
-        event = event.model_copy(update={"text": "", "title": None})
+        event = event.model_copy(update=NO_WORDS)
     # Its export has no ids, so an imported copy has another. That copy would outlive a hide or an edit.
-    text = str(cells.get("text") or "").replace("\r\n", "\n").strip()
+    text = words_in(cells).replace("\r\n", "\n").strip()
     imported = [review_deleted(id_from_content(cells["product_id"], text), shop.blanks)] if text else []
     return [event, *imported]

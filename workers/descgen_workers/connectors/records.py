@@ -16,6 +16,7 @@ Blanks = Mapping[str, object]
 """Fields of the event, for where the platform says nothing. The shop, if it is given, holds regardless."""
 
 _NO_PRODUCT = "?"
+_WORDS = {"text", "title", "pros", "cons"}
 
 
 def review_cells(record: Json) -> Cells:
@@ -36,10 +37,12 @@ def review_event(cells: Cells, blanks: Blanks) -> Event:
     with _as_bad_event():
         review = review_of({"text": "", "product_id": _NO_PRODUCT} | cells)
     if "text" not in cells and review.hidden is None:
-        raise BadEventError("invalid", "found no text")
+        if not (review.pros or review.cons):
+            raise BadEventError("invalid", "found no text")
+        cells["text"] = ""
     if "text" in cells and "product_id" not in cells and not review.hidden:
         raise LeftOut("of no product")
-    unsaid = {"text", "product_id"} - cells.keys() | (set() if "product_id" in cells else {"text", "title"})
+    unsaid = {"text", "product_id"} - cells.keys() | (set() if "product_id" in cells else _WORDS)
     fields = review.model_dump(exclude_none=True, exclude=unsaid)
     return validate(Topic.REVIEWS, ReviewUpdated.type(), _filled(fields, blanks))
 

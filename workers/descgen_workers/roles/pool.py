@@ -8,7 +8,8 @@ from functools import partial
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from descgen.extract.extractor import Extracted, ReviewText
+from descgen.extract.extractor import Extracted
+from descgen.extract.review import ReviewText
 from descgen.languages import LANGUAGES
 from descgen.text.clean import clean
 from descgen.text.split import fingerprint
@@ -50,9 +51,11 @@ def cleaned(event: Event) -> Event:
     if not isinstance(event, ReviewCreated | ReviewUpdated):
         return event
     # A mask can be longer than what it hides, and the event must stay valid.
-    text = event.text and clean(event.text)[:MAX_REVIEW_CHARACTERS]
+    text, pros, cons = (
+        part and clean(part)[:MAX_REVIEW_CHARACTERS] for part in (event.text, event.pros, event.cons)
+    )
     title = event.title and clean(event.title)[:MAX_LABEL_CHARACTERS]
-    return event.model_copy(update={"text": text, "title": title})
+    return event.model_copy(update={"text": text, "title": title, "pros": pros, "cons": cons})
 
 
 def update_pools(

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import ColumnElement, select
 
-from descgen.extract.extractor import Extracted, ReviewText
+from descgen.extract.extractor import Extracted
+from descgen.extract.review import ReviewText
 from descgen_workers.roles.jobs import schedule
 from descgen_workers.rules.reviews import text_to_pool
 from descgen_workers.service import Transaction
@@ -40,7 +41,7 @@ def read_step(tx: Transaction, extractor: str) -> Step:
             reviews_left -= 1
             if text := text_to_pool(review, link):
                 step.texts.append(text)
-                characters_left -= len(text.text)
+                characters_left -= len(text.body)
             if not reviews_left or characters_left <= 0:
                 return step
     return step

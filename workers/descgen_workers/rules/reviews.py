@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
-from descgen.extract.extractor import ReviewText
+from descgen.extract.review import ReviewText
 from descgen_schemas import ReviewCreated, ReviewUpdated
 from descgen_workers.bus.messages import Received, digest
 from descgen_workers.rules.versions import version
 from descgen_workers.store.tables import ProductReview, Review
 
-_CONTENT = {"text", "title", "rating", "language"}
+_CONTENT = {"text", "title", "pros", "cons", "rating", "language"}
 # A file may be months old, so a row with no date is older than every live review, as it is in `describe`.
 _UNDATED = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -47,14 +47,18 @@ def drop_superseded(review: Review, links: Iterable[ProductReview]) -> None:
 
 def text_to_pool(review: Review, link: ProductReview) -> ReviewText | None:
     content = review.edit or link.original
-    if review.erased or review.hidden or not content or not content["text"]:
+    if review.erased or review.hidden or not content:
         return None
-    return ReviewText(content["text"], content["language"])
+    # What an earlier release stored has no pros and cons.
+    text, title, pros, cons = (content.get(name) or "" for name in ("text", "title", "pros", "cons"))
+    said = ReviewText(text, content["language"], title, content.get("rating"), pros, cons)
+    return said if said.body else None
 
 
 def is_pooled(link: ProductReview, text: ReviewText | None) -> bool:
     """Whether the pool holds this very text, by whichever extractor."""
     if not (link.pooled and text):
         return not link.pooled and not text
-    # Format 0001 left the language tag out. The rebuild of such a pool reads the current one.
-    return link.pooled in {digest(*text), digest(text.text)}
+    # Earlier releases noted only the text and its tag, or the text alone. Their pools are due for a rebuild,
+    # which reads the whole review and, unlike an edit, withdraws nothing.
+    return link.pooled in {digest(*text), digest(text.text, text.language), digest(text.text)}

@@ -9,8 +9,9 @@ import numpy as np
 from sqlalchemy import Row, delete, insert, select, update
 from sqlalchemy.orm import Session
 
-from descgen.extract.extractor import Extracted, ReviewText
+from descgen.extract.extractor import Extracted
 from descgen.extract.pool import PooledSentence, Quote, window
+from descgen.extract.review import ReviewText
 from descgen_workers.bus.messages import digest
 from descgen_workers.store.tables import Product, ProductReview, Review, Sentence
 
