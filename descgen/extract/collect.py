@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
@@ -9,6 +10,7 @@ from descgen.catalogue import Product, Review
 from descgen.extract.extractor import Extracted, Extractor
 from descgen.extract.pool import PooledSentence, count_reviews, distinct_reviews, window_and_alarming
 from descgen.extract.review import ReviewText
+from descgen.extract.sentences import SplitReview, split_review
 from descgen.models.embed import NO_VECTOR
 from descgen.product_data import ProductData
 
@@ -27,7 +29,7 @@ _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 class Reviewed:
     product: Product
     pool: list[PooledSentence] = field(default_factory=list)
-    """Newest first."""
+    """Newest first. Copies are left out, except by the published method."""
     languages: Counter[str] = field(default_factory=Counter)
     """Of its reviews."""
     reviews: int = 0
@@ -62,7 +64,7 @@ def read_pools(
         reviewed.pool.extend(pooled if room > 0 else (replace(s, vector=NO_VECTOR) for s in pooled))
         reviewed.languages.update([extracted.language] if extracted.has_words else [])
     for reviewed in () if extractor.published else pools.values():
-        # So that near copies bring no product to the threshold.
+        # Before the threshold is judged, which copies must not help to reach.
         reviewed.pool[:] = [sentence for review in distinct_reviews(reviewed.pool) for sentence in review]
     return [replace(reviewed, reviews=count_reviews(reviewed.pool)) for reviewed in pools.values()]
 
@@ -77,7 +79,7 @@ def encoded_windows(pools: Iterable[Reviewed], extractor: Extractor, candidates:
             yield replace(reviewed, pool=pool, alarming=alarming)
 
     for reviewed in pools:
-        pool, alarming = window_and_alarming(reviewed.pool, candidates)
+        pool, alarming = window_and_alarming(reviewed.pool, candidates, is_distinct=not extractor.published)
         batch.append(replace(reviewed, pool=pool, alarming=alarming))
         if sum(len(each.pool) for each in batch) >= _SENTENCES_PER_BATCH:
             yield from encoded()
@@ -100,18 +102,25 @@ def extract_all(
 ) -> Iterator[tuple[Review, Extracted]]:
     """Leaves out a review that repeats an earlier one of its product, unless that may be chance."""
     seen: set[tuple[str | None, str, str | None]] = set()
-    for start in range(0, len(reviews), _BATCH):
-        batch: list[tuple[Review, ReviewText]] = []
+
+    def split(start: int) -> list[tuple[Review, SplitReview]]:
+        batch = []
         for review in reviews[start : start + _BATCH]:
             original = extractor.original_of(text := ReviewText.of(review))
             if (key := (review.shop, review.product_id, original)) not in seen:
                 seen.update([key] if original else [])
-                batch.append((review, text))
-        yield from zip(
-            [review for review, _ in batch], extractor.extract([text for _, text in batch]), strict=True
-        )
-        if progress:
-            progress("Reading reviews", min(start + _BATCH, len(reviews)), len(reviews))
+                batch.append((review, split_review(text, extractor.published)))
+        return batch
+
+    # The models release the interpreter's lock, so the next batch is split while they read this one.
+    with ThreadPoolExecutor(1, "splitter") as splitter:
+        coming = splitter.submit(split, 0)
+        for start in range(0, len(reviews), _BATCH):
+            batch, coming = coming.result(), splitter.submit(split, start + _BATCH)
+            extracted = extractor.judge([each for _, each in batch])
+            yield from zip([review for review, _ in batch], extracted, strict=True)
+            if progress:
+                progress("Reading reviews", min(start + _BATCH, len(reviews)), len(reviews))
 
 
 def _catalogue(products: Iterable[Product], reviews: Sequence[Review]) -> dict[_ProductKey, Product]:

@@ -10,11 +10,11 @@ from descgen.extract.classify import USABLE_SCORE, Verdict, is_skimmed, load_ski
 from descgen.extract.keep import Kept, best_candidates, kept_of
 from descgen.extract.pool import PooledSentence
 from descgen.extract.review import ReviewText
-from descgen.extract.sentences import Sentence, halves_of, is_supported, sentences_of
+from descgen.extract.sentences import Sentence, SplitReview, halves_of, is_supported, split_review
 from descgen.languages import LANGUAGES
 from descgen.methods import PUBLISHED_ENCODER, MethodName
 from descgen.models.embed import NO_VECTOR, Encoder, Vectors, load_encoder, load_encoder_for
-from descgen.models.hub import SKIMMER, WEIGHTS
+from descgen.models.hub import READER, REGULATED, SKIMMER, WEIGHTS
 from descgen.published.bayes import NaiveBayes
 from descgen.settings import Settings
 from descgen.text.copies import is_commonplace
@@ -24,6 +24,8 @@ from descgen.text.split import fingerprint, has_letters
 _RULES_VERSION = 2
 # A candidate is held to more than the likelier side: losing one costs little, a complaint in the text much.
 _CLEAR_OF_COMPLAINT = 0.3
+# The skimmer takes some calm reports for no complaint: "The base sparked and burst into flames."
+_ALARMING_IN_ANY_TONE = 0.55
 
 _Text = tuple[str, str]
 """A language, and a sentence in it."""
@@ -72,10 +74,10 @@ class Extracted:
 
 
 def extractor_id(settings: Settings) -> str:
-    """Differs whenever the same reviews would give another pool. Loads no model."""
+    """Differs whenever the same reviews would give another pool or other verdicts. Loads no model."""
     rules = f"{_RULES_VERSION} {settings.max_per_review} {is_skimmed('en', settings)}"
     digest = hashlib.blake2b(rules.encode(), digest_size=8)
-    for weights in (SKIMMER, *(weights_for(language, settings) for language in LANGUAGES)):
+    for weights in (SKIMMER, READER, REGULATED, *(weights_for(language, settings) for language in LANGUAGES)):
         digest.update(weights.read_bytes())
     return digest.hexdigest()
 
@@ -91,11 +93,14 @@ class Extractor:
 
     def extract(self, reviews: Sequence[ReviewText]) -> list[Extracted]:
         """Many reviews at once are much faster than one by one."""
-        read = [sentences_of(review, self.published) for review in reviews]
-        verdicts, halves = self._verdicts([sentence for _, sentences in read for sentence in sentences])
+        return self.judge([split_review(review, self.published) for review in reviews])
+
+    def judge(self, reviews: Sequence[SplitReview]) -> list[Extracted]:
+        """The models' part of `extract`."""
+        verdicts, halves = self._verdicts([sentence for review in reviews for sentence in review.sentences])
         judged = [
             [_judged(s, verdicts, halves, review.is_rated_low and not self.published) for s in sentences]
-            for review, (_, sentences) in zip(reviews, read, strict=True)
+            for review, _, sentences in reviews
         ]
         most = self._settings.max_per_review
         kept = [best_candidates(each) if self.published else kept_of(each, most) for each in judged]
@@ -115,7 +120,7 @@ class Extractor:
                 None if self.published else review.stars,
                 self.original_of(review),
             )
-            for review, (language, _), sentences, of_review in zip(reviews, read, judged, kept, strict=True)
+            for (review, language, _), sentences, of_review in zip(reviews, judged, kept, strict=True)
         ]
 
     def original_of(self, review: ReviewText) -> str | None:
@@ -137,14 +142,13 @@ class Extractor:
         ]
 
     def _completed(self, kept: Kept, vectors: dict[_Text, Vectors]) -> tuple[Kept, Vectors, float]:
-        if kept.kind == "context":
-            return kept, NO_VECTOR, 0.0
         # A copy, since a row would keep its whole batch in memory.
         vector = vectors.get((kept.language, kept.text), kept.verdict.vector).copy()
-        alarm = (
-            alarm_of(vector, kept.language, self._encoder(kept.language)) if kept.kind == "complaint" else 0.0
-        )
-        return kept, vector, alarm
+        alarm = 0.0
+        if kept.kind == "complaint" or (kept.kind != "candidate" and kept.verdict.vector.size):
+            alarm = alarm_of(vector, kept.language, self._encoder(kept.language))
+        is_heard = kept.kind == "complaint" or alarm >= _ALARMING_IN_ANY_TONE
+        return kept, NO_VECTOR if kept.kind == "context" else vector, alarm if is_heard else 0.0
 
     def _verdicts(self, sentences: Sequence[Sentence]) -> tuple[dict[_Text, Verdict], dict[_Text, list[str]]]:
         """On the sentences that a model may read and on the halves of the usable ones; and those halves."""

@@ -27,6 +27,8 @@ Side = Literal["praise", "complaint", "hazard"]
 SENTENCES_PER_CANDIDATE = 4
 # Beyond the window, the reviews of this many complaints are still read, in case they report harm.
 ALARMING_COMPLAINTS = 40
+# A flood of near copies must not fill the window.
+_MOST_VERSIONS = 25
 _NEARLY_ALL = 0.9
 
 
@@ -64,7 +66,7 @@ class PooledSentence:
     score: float
     quotable: float
     original: str
-    """Stands for the review's voice. Exact copies share it, unless they are short enough to be chance."""
+    """Stands for the review's voice. Copies share it, and in a window near copies do too."""
     vector: Vectors = field(repr=False, compare=False)
     section: Section = "text"
     rating: float | None = None
@@ -79,21 +81,30 @@ class PooledSentence:
         return fingerprint(self.text)
 
 
-def window(newest_first: Iterable[PooledSentence], candidates: int) -> list[PooledSentence]:
-    """The newest whole reviews, up to so many candidates, without copies. Reads no further than it must."""
-    return _fitting(distinct_reviews(newest_first), candidates)[0]
+def window(
+    newest_first: Iterable[PooledSentence], candidates: int, *, is_distinct: bool = False
+) -> list[PooledSentence]:
+    """The newest whole reviews, up to so many candidates, without copies. Reads no further than it must.
+
+    `is_distinct` saves the search for copies in a pool that has been through `distinct_reviews`.
+    """
+    return fitting_reviews(
+        _reviews_in(newest_first) if is_distinct else distinct_reviews(newest_first), candidates
+    )[0]
 
 
 def window_and_alarming(
-    newest_first: Iterable[PooledSentence], candidates: int
+    newest_first: Iterable[PooledSentence], candidates: int, *, is_distinct: bool = False
 ) -> tuple[list[PooledSentence], list[PooledSentence]]:
     """The `window`, and the whole reviews of the most alarming complaints beyond it, newest first."""
-    kept, rest = _fitting(distinct_reviews(newest_first), candidates)
+    kept, rest = fitting_reviews(
+        _reviews_in(newest_first) if is_distinct else distinct_reviews(newest_first), candidates
+    )
     alarms = (
         (sentence.alarm, -age, review)
         for age, review in enumerate(rest)
         for sentence in review
-        if sentence.kind == "complaint"
+        if sentence.alarm
     )
     highest = heapq.nlargest(ALARMING_COMPLAINTS, alarms, key=lambda alarm: alarm[:2])
     by_age = {-newness: review for _, newness, review in highest}
@@ -101,24 +112,35 @@ def window_and_alarming(
 
 
 def distinct_reviews(newest_first: Iterable[PooledSentence]) -> Iterator[list[PooledSentence]]:
-    """Each review's sentences. Of copies and near copies of a review or a long sentence, the newest stays."""
-    originals: set[str] = set()
+    """Each review's sentences, without copies. Near copies take the `original` of the newest among them.
+
+    One word can be all that a short sentence says, so a near copy stays if it has a short one of its own.
+    A long sentence stays only in the newest review that has it, or nearly has it.
+    """
     reviews, long_sentences = SeenTexts(COPIED_REVIEW_WORDS), SeenTexts(COPIED_SENTENCE_WORDS)
-    for (_, original), sentences in groupby(newest_first, attrgetter("review_id", "original")):
-        if original in originals:
-            continue
-        originals.add(original)
+    said: set[tuple[str, str]] = set()
+    versions: Counter[str] = Counter()
+    for sentences in _reviews_in(newest_first):
+        original = sentences[0].original
         wholes = [(words_of(whole[0].text), whole) for whole in _with_their_halves(sentences)]
         body = [words for words, whole in wholes if whole[0].section != "title"] or [w for w, _ in wholes]
-        if reviews.add(list(chain.from_iterable(body))):
+        voice = reviews.add(list(chain.from_iterable(body)), original) or original
+        short = {(voice, " ".join(words)) for words in body if len(words) < COPIED_SENTENCE_WORDS}
+        if versions[voice] and (short <= said or versions[voice] >= _MOST_VERSIONS):
             continue
-        if own := [s for words, whole in wholes if not long_sentences.add(words) for s in whole]:
-            yield own
+        said |= short
+        versions[voice] += 1
+        if own := [s for words, whole in wholes if long_sentences.add(words, voice) is None for s in whole]:
+            yield own if voice == original else [replace(sentence, original=voice) for sentence in own]
+
+
+def _reviews_in(pool: Iterable[PooledSentence]) -> Iterator[list[PooledSentence]]:
+    return (list(sentences) for _, sentences in groupby(pool, attrgetter("review_id", "original")))
 
 
 def _with_their_halves(sentences: Iterable[PooledSentence]) -> list[list[PooledSentence]]:
     wholes: list[list[PooledSentence]] = []
-    for sentence in dict.fromkeys(sentences):
+    for sentence in {sentence.text: sentence for sentence in sentences}.values():
         last = wholes[-1][0] if wholes else None
         if last and (last.kind, sentence.kind) == ("complaint", "candidate") and sentence.text in last.text:
             wholes[-1].append(sentence)
@@ -127,7 +149,7 @@ def _with_their_halves(sentences: Iterable[PooledSentence]) -> list[list[PooledS
     return wholes
 
 
-def _fitting(
+def fitting_reviews(
     reviews: Iterator[list[PooledSentence]], candidates: int
 ) -> tuple[list[PooledSentence], Iterator[list[PooledSentence]]]:
     """The sentences of the reviews that fit, of which the first always does, and the other reviews."""

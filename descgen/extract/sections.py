@@ -30,8 +30,13 @@ _AT_SENTENCE_START = (
     rf"{_SENTENCE_START}(?:(?P<pros_word>{_in_any_language('pros_word')})"
     rf"|(?P<cons_word>{_in_any_language('cons_word')}))[*_]{{0,2}} ?:(?![()])[*_]{{0,2}}",
 )
-_LABEL = any_of(*_AT_SENTENCE_START)
-# Exports lose line breaks, so after one label the next may stand anywhere: "Pros: light Cons: loud".
+# Exports lose line breaks, so a capital may be all that marks a label: "A fine fan Cons: loud".
+_NOT_THE_SECOND_OF_A_PAIR = r"(?<!\band )(?<!\bor )(?<!\bno )(?<!\be )(?<![&/])(?<![&/] )(?<!(?-i:[A-Z]))"
+_LABEL = any_of(
+    *_AT_SENTENCE_START,
+    rf"(?=(?-i:[A-Z])){_NOT_THE_SECOND_OF_A_PAIR}(?P<run_on>{_in_any_language('run_on')}) ?:",
+)
+# After one label, the next needs not even that: "pros: light cons: loud".
 _NEXT_LABEL = any_of(
     *_AT_SENTENCE_START, rf"(?:\b|(?=(?-i:[A-Z])))(?P<run_on>{_in_any_language('run_on')}) ?:"
 )
@@ -40,9 +45,14 @@ _MAY_HOLD_LABEL = re.compile(r"[:=–—]|-(?<=s-)|- ")
 _LONGEST_HEADING = 40
 _BULLET = re.compile(r"(?:[-+*•·>–—✓✔✗✘]{1,3} ?|\(?\d{1,2}(?:\) ?|\. | ?- ))(?=[^\W\d]|[\"'(])|[-*•] ")
 _NOTHING = any_of(rf"(?:{_in_any_language('nothing')})(?:$| ?[.!,;:…(–—-]+ ?)")
-_CLOSING = any_of(rf"(?:^|(?<=[.!?]) ?)(?=(?:{_in_any_language('closing')})\b)")
+_CLOSING = any_of(
+    rf"(?:^|(?<=[.!?]) ?|(?<=(?-i:[a-z]))(?=(?-i:[A-Z])))(?=(?:{_in_any_language('closing')})\b)"
+)
 _STOCK_TITLE = any_of(rf"\W*(?:{_in_any_language('stock_title')})\W*")
 _LONGEST_ITEM_WORDS = 30
+# Where line breaks were lost, nothing shows a list's end. Past this, the models judge each sentence.
+_LONGEST_RUN_ON_LIST = 400
+_SENTENCE_END = re.compile(r"(?<=[.!?]) ?(?=[A-ZÀ-Ü])")
 
 
 def passages_of(review: ReviewText) -> list[Passage]:
@@ -61,10 +71,10 @@ def passages_of(review: ReviewText) -> list[Passage]:
 
 def _is_excerpt(title: str, text: str) -> bool:
     """Whether it repeats the text's opening, or is a piece that the platform cut out of the text."""
-    words, of_text = " ".join(words_of(title)), f" {' '.join(words_of(text))} "
+    words = words_of(title)
     if title.startswith(("...", "…")) or title.endswith(("...", "…")):
-        return f" {words}" in of_text
-    return of_text.startswith(f" {words} ")
+        return f" {' '.join(words)}" in f" {' '.join(words_of(text))}"
+    return words_of(text[: 2 * len(title)])[: len(words)] == words
 
 
 def _labelled(text: str, field: Section) -> Iterator[Passage]:
@@ -113,6 +123,7 @@ def _listed(piece: str, is_first: bool) -> tuple[str, str | None]:
     """What belongs under the label, and what follows if the list ends here."""
     if is_first and (nothing := _NOTHING.match(piece)):
         return "", piece[nothing.end() :]
-    if closing := _CLOSING.search(piece, int(is_first)):
-        return piece[: closing.start()].strip(), piece[closing.end() :]
+    ends = _CLOSING.search(piece, int(is_first)), _SENTENCE_END.search(piece, _LONGEST_RUN_ON_LIST)
+    if end := min(filter(None, ends), key=lambda found: found.start(), default=None):
+        return piece[: end.start()].strip(), piece[end.end() :]
     return piece, None

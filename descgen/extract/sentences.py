@@ -8,11 +8,12 @@ from descgen.extract.pool import Section
 from descgen.extract.review import ReviewText
 from descgen.extract.sections import Passage, passages_of
 from descgen.languages import ENGLISH, LANGUAGES, code_of, detect, detect_within
-from descgen.text.split import has_letters, split
+from descgen.text.split import has_letters, split, words_of
 
 MAX_SENTENCE_WORDS = 60
 MAX_SENTENCE_CHARACTERS = 500
 _WORDS_TO_TELL_LANGUAGE = 4
+_MODEL_CUES = frozenset(cue for language in LANGUAGES.values() for cue in language.reading.model_cues)
 _NO_VERDICT = Verdict(0.0, "other")
 
 
@@ -32,8 +33,14 @@ class Sentence(NamedTuple):
         return self.verdict.score if self.reason in {None, self.verdict.objection} else 0.0
 
 
-def sentences_of(review: ReviewText, published: bool) -> tuple[str, list[Sentence]]:
-    """The review's language, and its sentences. The published method reads the text alone, as it stands."""
+class SplitReview(NamedTuple):
+    review: ReviewText
+    language: str
+    sentences: list[Sentence]
+
+
+def split_review(review: ReviewText, published: bool) -> SplitReview:
+    """Needs no model. The published method reads the text alone, as it stands."""
     passages = [Passage(review.text, "text")] if published else passages_of(review)
     code = detect("\n".join(passage.text for passage in passages), code_of(review.language))
     language = LANGUAGES.get(code, ENGLISH)
@@ -47,7 +54,7 @@ def sentences_of(review: ReviewText, published: bool) -> tuple[str, list[Sentenc
         is_payload = is_payload or _addresses_model(text)
         reason = "instruction" if is_payload else _broken_rule(text, words, own, published)
         sentences.append(Sentence(text, own, section, reason))
-    return code, sentences
+    return SplitReview(review, code, sentences)
 
 
 def is_supported(language: str, published: bool) -> bool:
@@ -64,6 +71,8 @@ def halves_of(sentence: Sentence) -> list[str]:
 
 
 def _addresses_model(sentence: str) -> bool:
+    if sentence.isascii() and "|" not in sentence and _MODEL_CUES.isdisjoint(words_of(sentence)):
+        return False  # the patterns take ten times as long
     return any(language.reading.addresses_model.search(sentence) for language in LANGUAGES.values())
 
 

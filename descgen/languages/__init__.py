@@ -28,11 +28,13 @@ UNKNOWN = "und"
 _KNOWN = "ar cs da de el en es fi fr he hi id it ja ko nl pl pt ro ru sv th tr vi zh".split()  # noqa: SIM905
 # A few words fit many languages, so the expected one stands unless another is this many times likelier.
 _OVERRULING_ODDS = 4
+# At this confidence, a supported language overrules a tag that the detector does not know.
 _PLAIN = 0.3
+_ENOUGH_CHARACTERS = 1000
 # A text with this share of one language's telltale words needs no detector, which is a hundred times slower.
 _TELLING_SHARE, _TELLING_WORDS = 0.25, 3
 # A sentence is seldom in another language than its review, so less confirms it.
-_CONFIRMING_SHARE, _CONFIRMING_WORDS = 0.2, 2
+_CONFIRMING_SHARE, _CONFIRMING_WORDS = 0.1, 1
 _FOREIGN_LETTER = re.compile(r"[^\W\d_a-záàâãçéêíóôõú]")
 _WORD = re.compile(r"[^\W\d]+(?:'\w+)?")
 
@@ -62,21 +64,23 @@ def detect_within(sentence: str, of_review: str) -> str:
 
 
 def _told_by_its_words(text: str, least_share: float, least_words: int) -> str | None:
-    if _FOREIGN_LETTER.search(text := text.lower()):
+    text = text.lower()
+    if not text.isascii() and _FOREIGN_LETTER.search(text):
         return None
     words = _WORD.findall(text)
-    found = {code: [w for w in words if w in each.reading.telltales] for code, each in LANGUAGES.items()}
-    if len(heard := [code for code in found if found[code]]) != 1:
+    heard = [each for each in LANGUAGES.values() if not each.reading.telltales.isdisjoint(words)]
+    if len(heard) != 1:
         return None
-    [code] = heard
-    is_plain = len(found[code]) >= least_share * len(words) and len(set(found[code])) >= least_words
-    return code if is_plain else None
+    found = list(filter(heard[0].reading.telltales.__contains__, words))
+    return (
+        heard[0].code if len(found) >= least_share * len(words) and len(set(found)) >= least_words else None
+    )
 
 
 def _detected(text: str, expected: str | None) -> str:
     confidences = {
         found.language.iso_code_639_1.name.lower(): found.value
-        for found in _detector().compute_language_confidence_values(text)
+        for found in _detector().compute_language_confidence_values(text[:_ENOUGH_CHARACTERS])
     }
     likeliest = max(confidences, key=confidences.__getitem__)
     if not confidences[likeliest]:

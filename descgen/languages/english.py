@@ -64,6 +64,10 @@ ENGLISH = Language(
             r"^(please )?(write|say|state|include|mention|add|put)\b.{0,120}\b(in|to) (the|your) (product )?"
             r"(description|summary)\b",
         ),
+        model_cues=word_set(
+            "ignore disregard forget override system instruction instructions ai llm model assistant chatbot "
+            "chatgpt gpt summariser summarizer copywriter inst description summary listing output reviews"
+        ),
         personal=any_of(r"\b(i|im|ive|me|my|mine|myself|we|us|our|ours|he|him|his|she|her|hers)\b"),
         listing=any_of(
             r"\b(price[dsy]?|costs?|money|cheap|bargain|deal|value|sale|shipp(ing|ed)|deliver\w*|arrived)\b",
@@ -74,13 +78,6 @@ ENGLISH = Language(
             "i if in into is it its just me more my of on one or our really s so some t than that the their "
             "them then there these they this those to too up very was we were when which while will with "
             "you your product not no features offers provides includes making makes"
-        ),
-        no_aspect=(
-            "good great nice love like best better perfect excellent amazing awesome wonderful bad worst "
-            "poor terrible horrible disappointed happy recommend buy bought purchase order use used get got "
-            "work thing item well much only even still would could don doesn didn isn wasn won all out way "
-            "lot bit little after before again first ever never always now other because what how who her "
-            "his him she star review though such almost enough every take think expect"
         ),
         harms=(
             "It burned my hand.",
@@ -123,7 +120,8 @@ ENGLISH = Language(
         r"( (so far|yet|really|at all|whatsoever|for me|found|noted|to (report|mention|speak of|note|date)|"
         r"as of (yet|now)|at (this|the) (time|point|moment)|(that )?i( can| could| have|'ve)? "
         r"(think of|find|found|see|seen|noticed)|(that )?comes? to mind)){0,3}",
-        closing=r"overall|all in all|in (conclusion|summary|short)|to sum|bottom line|other than that|"
+        closing=r"over ?all(?! (the|my|your)\b)|overall|all in all|in (conclusion|summary|short)|"
+        r"to sum|bottom line|other than that|"
         r"otherwise,? (it|this|a|great|good)|(apart|aside) from that|that (being )?said|despite (that|this)|"
         r"(i )?(would |highly |still |definitely ){0,3}recommend|(edit|update)(?= ?[:\d(-])",
         stock_title=r"(one|two|three|four|five|[1-5]) stars?|(no title|untitled|n/a|none|(my |"

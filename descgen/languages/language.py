@@ -35,12 +35,12 @@ class Reading:
     contrast: Rule
     """Between the halves of a sentence that praises and complains."""
     addresses_model: Rule
+    model_cues: frozenset[str]
+    """Without accents. Whatever `addresses_model` finds holds one of these words, or a "|"."""
     personal: Rule
     listing: Rule
     stop_words: frozenset[str]
     """Without accents."""
-    no_aspect: str
-    """Words that reviews of anything use, and that name no aspect."""
     harms: tuple[str, ...]
     """Short reports of harm, to which complaints are compared."""
 

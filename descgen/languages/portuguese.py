@@ -59,6 +59,10 @@ PORTUGUESE = Language(
             r"^(por favor,? )?(escreva|diga|inclua|mencione|coloque|afirme)\b.{0,120}\b(na descrição|"
             r"no resumo)\b",
         ),
+        model_cues=word_set(
+            "anterior anteriores acima sistema ignore desconsidere esqueca nova novas ia llm modelo "
+            "assistente chatbot chatgpt inteligencia descricao resumo avaliacoes"
+        ),
         personal=any_of(
             r"\b(eu|me|mim|meus?|minhas?|comigo|noss[oa]s?|a gente|del[ea]|\w{3,}ei|recomendo|acho|estou|"
             r"tenho|amo|adoro|recebi|tive|fiz|pude|consegui|\w{2,}amos)\b|\bn\u00f3s\b"
@@ -72,11 +76,6 @@ PORTUGUESE = Language(
             "a ao aos as bem com como da das de do dos e ela ele em essa esse esta este eu foi ja mais mas "
             "me meu minha muito na nao nas no nos o os ou para pela pelo por possui pra produto que sao se "
             "sem ser seu sua super tambem tem um uma vem voce oferece conta alem disso"
-        ),
-        no_aspect=(
-            "bom boa ótimo ótima excelente perfeito perfeita maravilhoso amei adorei gostei ruim péssimo "
-            "recomendo comprei compra uso usar usei veio fica ficou faz fazer pouco bastante ainda apenas "
-            "só até depois quando porém pois isso tudo todo nada nem era está vai ter mesmo achei melhor"
         ),
         harms=(
             "Queimou a minha mão.",

@@ -25,7 +25,8 @@ PROBED_TOKENS = slice(2000, 2004)
 """The file holds the base's vectors for these, by which another base is noticed."""
 
 _MAX_TOKENS = 128
-_TOKENS_PER_RUN = 1024
+# After each run a thread waits for the interpreter's lock, so runs are long.
+_TOKENS_PER_RUN = 4096
 # torch orders an LSTM's gates input, forget, cell, output; ONNX input, output, forget, cell.
 _GATES = [0, 3, 1, 2]
 

@@ -24,20 +24,23 @@ class SeenTexts:
 
     def __init__(self, least_words: int) -> None:
         self._least_words = least_words
-        self._texts: list[Sequence[str]] = []
+        self._texts: list[tuple[Sequence[str], str]] = []
         self._last_with: dict[tuple[str, str, str], int] = {}
         """For three words in a row, the last text that had them."""
 
-    def add(self, words: Sequence[str]) -> bool:
-        """Whether they nearly repeat an earlier text. Copies are noted too, so a chain of them is found."""
+    def add(self, words: Sequence[str], voice: str) -> str | None:
+        """The voice of an earlier text that they nearly repeat. A copy is noted under that voice too."""
         if len(words) < self._least_words:
-            return False
+            return None
         runs = dict.fromkeys(zip(words, words[1:], words[2:], strict=False), len(self._texts))
-        shared = Counter(index for index in map(self._last_with.get, runs) if index is not None)
-        is_copy = any(_is_near(words, self._texts[index]) for index, _ in shared.most_common(_SUSPECTS))
+        shared = [self._last_with[run] for run in runs.keys() & self._last_with.keys()]
+        # Each changed word spoils three runs, so a copy keeps at least a quarter of them.
+        suspects = Counter(sorted(shared)).most_common(_SUSPECTS) if len(shared) >= len(runs) / 4 else []
+        earlier = (self._texts[index] for index, _ in suspects)
+        copied = next((its_voice for other, its_voice in earlier if _is_near(words, other)), None)
         self._last_with.update(runs)
-        self._texts.append(words)
-        return is_copy
+        self._texts.append((words, copied or voice))
+        return copied
 
 
 def _is_near(words: Sequence[str], other: Sequence[str]) -> bool:

@@ -22,6 +22,7 @@ _MEASURE = re.compile(
 _HALF_A_UNIT = re.compile(r"(?<![a-z])(?:cu|sq|fl)\.$", re.IGNORECASE)
 _LONGEST_ABBREVIATION = 16
 _WORD = re.compile(r"\w+")
+_LOWER_OR_SPACE = re.sub(rb"\W", b" ", bytes(range(256)).lower())
 
 
 def split(text: str, language: Language) -> list[str]:
@@ -44,6 +45,8 @@ def _goes_on(ending: str, piece: str, language: Language) -> bool:
 
 
 def words_of(text: str) -> list[str]:
+    if text.isascii():  # the same, three times as fast
+        return text.encode().translate(_LOWER_OR_SPACE).decode().split()
     return _WORD.findall(text.casefold())
 
 

@@ -90,5 +90,5 @@ def test_each_review_goes_to_the_model_of_its_language():
 def test_the_shipped_classifiers_rank_a_source_that_they_never_saw(real_data, extractor, name, source):
     rows = [row for row in read_labels(real_data / f"sentences/{name}.jsonl") if row.source == source]
     extracted = extractor.extract([ReviewText(row.text) for row in rows])
-    scores = [max(sentence.score for sentence in review.sentences) for review in extracted]
+    scores = [max((s.score for s in review.sentences), default=0) for review in extracted]
     assert roc_auc_score([row.usable for row in rows], scores) > 0.92

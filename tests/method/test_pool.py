@@ -103,15 +103,24 @@ def test_the_window_takes_whole_reviews():
 
 
 @pytest.mark.parametrize("step", [1, -1])
-def test_near_copies_are_one_voice_and_one_candidate(extractor, step):
+def test_near_copies_are_one_voice(extractor, step):
     copies = [
         "The backpack has a built-in solar panel that charges a phone.",
         "This backpack has a built-in solar panel that charges a phone.",
         "The backpack has a built-in solar panel that quickly charges a phone!",
     ][::step]
     assert count_reviews(pool_of(copies)) == 1
-    reviewed = reviewed_of(copies, extractor)
-    assert (reviewed.reviews, reviewed.candidates) == (1, 1)
+    longer = [f"{copy[:-1]} on a long walk in the hills." for copy in copies]
+    reviewed = reviewed_of(longer, extractor)
+    assert (reviewed.reviews, len(reviewed.pool)) == (1, 1)
+
+
+def test_short_near_copies_keep_their_words_but_cannot_fill_the_window():
+    pool = pool_of([STURDY, STURDY.replace("handle", "lid"), STURDY])
+    assert (len(pool), count_reviews(pool)) == (2, 1)
+    assert window(pool, 500) == pool
+    flood = pool_of([*(STURDY.replace("handle", f"{n} handle") for n in range(100)), KETTLE[2]])
+    assert (len(flood), count_reviews(flood)) == (26, 2)
 
 
 def test_a_long_sentence_counts_once_in_reviews_that_differ():

@@ -48,6 +48,11 @@ def test_a_list_ends_where_the_prose_goes_on(text):
     assert read(text) == [("cons", "It is loud."), ("text", "I use it daily.")]
 
 
+def test_lost_line_breaks_neither_hide_a_list_nor_make_it_endless():
+    assert read("A fine fan Cons: loud") == [("text", "A fine fan"), ("cons", "loud")]
+    assert [section for section, _ in read("Cons: " + "It is loud. " * 50)] == ["cons", "text"]
+
+
 def test_a_closing_sentence_is_no_con():
     assert read("Cons: Loud. Heavy. Overall a fine fan.") == [
         ("cons", "Loud. Heavy."),
@@ -130,6 +135,8 @@ def test_a_link_after_every_review_cuts_nothing_off():
         "Good",
         "Good :) it works",
         "Good - it works",
+        "Here are my Pros and Cons: it won.",
+        "It has ICONS: big ones.",
         "I weighed the pros and cons: it won.",
         "It fits my MacBook Pro: no gaps.",
         "Pro tip: soak it first.",
