@@ -19,6 +19,12 @@ def prove_pools(world, undisturbed):
     assert not differing, f"the pools differ from an undisturbed run's in {len(differing)} rows"
 
 
+def prove_points(world):
+    products = world.rows("products")
+    assert [p.product_id for p in products if p.points_changes != p.change_count] == []
+    assert {point.product for point in world.rows("points")} == {product.id for product in products}
+
+
 def prove_one_suggestion_each(world):
     """None is right only where the check left nothing of the last draft."""
     pending = {row.suggestion_id: row.product for row in world.rows("suggestions") if row.status == "pending"}

@@ -141,6 +141,7 @@ def test_nothing_is_lost_or_doubled(make_world, undisturbed, scale):
         world.settle()
         print(f"\nKills: {dict(world.fleet.kills)}. Decisions: {len(world.decisions)}.")
         proofs.prove_pools(world, undisturbed)
+        proofs.prove_points(world)
         proofs.prove_one_suggestion_each(world)
         proofs.prove_one_update_each(world)
         proofs.prove_erasure(world)

@@ -14,10 +14,12 @@ from sqlalchemy import Engine, event
 
 import descgen.write.openai  # noqa: F401
 import descgen_workers.web.app  # noqa: F401
+from descgen.check.regulated import load_regulated
 from descgen.extract.classify import load_classifier
 from descgen.extract.extractor import Extractor
 from descgen.models.embed import load_encoder_for
-from descgen.models.entail import load_screened
+from descgen.models.entail import load_entailment
+from descgen.points.reader import load_reader
 from descgen.settings import Settings
 from descgen_workers.bus.kafka import KafkaSubscription
 from descgen_workers.cli import main
@@ -28,7 +30,9 @@ os.environ["TOKENIZERS_PARALLELISM"] = "false"
 os.environ["OMP_NUM_THREADS"] = "1"
 load_classifier("en", Settings())
 load_encoder_for(["en"], Settings())
-load_screened("en", Settings())
+load_entailment("en", Settings())
+load_reader(Settings().multilingual_encoder)
+load_regulated(Settings().multilingual_encoder)
 
 
 def run(arguments, variables, log, extracted, fuse, offsets_first):

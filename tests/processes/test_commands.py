@@ -25,6 +25,24 @@ def test_describe_prints_a_line_for_each_chosen_product(shell):
     assert (lamp["status"], lamp["text"], lamp["claims"]) == ("waiting", None, [])
 
 
+def test_points_prints_what_buyers_say_as_json_and_csv(shell):
+    (shell.folder / "r.csv").write_text(
+        "product_id,text\np,The lid is easy to clean.\np,Very easy to clean.\nq,It is quiet.\n"
+    )
+    said, lone = shell.rows("points", "r.csv")
+    assert lone == {"product_id": "q", "shop": None, "language": "en", "points": [], "reviews": 1}
+    [point] = said["points"]
+    assert (point["kind"], point["agree"], point["disagree"], point["estimated"]) == ("strength", 2, 0, False)
+    [row] = csv.DictReader(
+        io.StringIO(shell.run("points", "r.csv", "--product", "p", "--format", "csv").stdout)
+    )
+    assert (row["text"], row["aspect"], "Very easy to clean." in row["evidence"]) == (
+        point["text"],
+        point["aspect"],
+        True,
+    )
+
+
 def test_check_gives_each_sentence_a_verdict_and_reports_other_languages(shell):
     (shell.folder / "r.csv").write_text(
         "product_id,text\np,The lid locks tightly.\np,Der Deckel ist sehr stabil.\n"

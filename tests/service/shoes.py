@@ -15,6 +15,7 @@ DISSENT = [
     "Not true to size, way too tight.",
     "This shoe runs very small, so order a size up.",
 ]
+HARM = ["These gave me an itchy rash on my skin.", "It gave me a rash."]
 
 
 def suggest(platform, **product):
@@ -23,3 +24,7 @@ def suggest(platform, **product):
 
 def dispute(platform):
     platform.add_reviews(DISSENT, first=10)
+
+
+def report_harm(platform):
+    platform.add_reviews(HARM, first=20)

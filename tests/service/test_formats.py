@@ -72,3 +72,5 @@ def test_it_opens_whole_and_work_goes_on(make_platform, tmp_path, version):
         f"Own text.\n\n{pending.text}",
     ]
     assert (platform.tables_holding("quokka"), platform.overview()["pools_stale"]) == (set(), 0)
+    assert [row.points_changes == row.change_count for row in platform.rows("products")] == [True, True]
+    assert all(row.reading for row in platform.rows("sentences"))

@@ -3,6 +3,7 @@
 import pytest
 
 from descgen.errors import ModelError
+from descgen_workers.runtime.process import loops_for
 from tests.service.conftest import only_embedded
 
 PORTUGUESE = [
@@ -22,12 +23,16 @@ def test_a_portuguese_product_gets_a_portuguese_description(make_platform):
     assert (created["language"], update["language"]) == ("pt", "pt")
 
 
-def test_reviews_are_counted_by_language_and_unsupported_ones_stay_out_of_the_pool(platform, facts):
+def test_reviews_are_counted_by_language_and_unsupported_ones_are_no_candidates(platform, facts):
     platform.send_reviews([*facts[:2], PORTUGUESE[0], GERMAN, "5/5"], language="en")
     platform.send_reviews(facts[:1], product_id="variant", language="en")
-    platform.send_reviews(facts[2:3], first=9, product_id="variant", language="x" * 500)
+    platform.send_reviews(["Zorp blik."], first=9, product_id="variant", language="x" * 500)
     platform.settle()
-    assert platform.pool_texts() == sorted([*facts[:2], facts[0], PORTUGUESE[0]])
+    pooled = sorted((row.text, row.kind, bool(row.vector)) for row in platform.rows("sentences"))
+    assert pooled == sorted(
+        [(text, "candidate", True) for text in (*facts[:2], facts[0], PORTUGUESE[0])]
+        + [(text, "context", False) for text in (GERMAN, "Zorp blik.")]
+    )
     assert platform.status()["review_languages"] == {"en": 2, "pt": 1, "de": 1}
     assert (platform.overview()["review_languages"]["en"], platform.overview()["reviews_unsupported"]) == (
         2,
@@ -51,8 +56,11 @@ def test_a_product_in_an_unsupported_language_waits(platform, facts):
 
 
 @only_embedded
-def test_the_portuguese_models_load_at_need_and_a_failure_to_is_waited_out(make_platform, facts, tmp_path):
-    platform = make_platform(multilingual_encoder=str(tmp_path))
+def test_the_pool_role_loads_portuguese_models_at_need_and_waits_out_a_failure(platform, facts, tmp_path):
+    service = platform.another_worker(multilingual_encoder=str(tmp_path))
+    platform.pool, *_ = loops_for(service, "pool")
+    with pytest.raises(ModelError):  # a writer needs that model for every language
+        loops_for(service, "writer")
     platform.add_reviews(facts[:1], first=0)
     platform.send_reviews(PORTUGUESE, first=1)
     with pytest.raises(ModelError):

@@ -15,7 +15,7 @@ from descgen_workers.backfill import backfill
 from descgen_workers.bus.messages import Received
 from descgen_workers.roles import pool
 from descgen_workers.store import tables
-from descgen_workers.store.pools import read_window
+from descgen_workers.store.windows import read_window
 
 COMPLAINTS = ["The switch broke after a week.", "It leaks all over the counter.", "The paint peels off."]
 
@@ -209,7 +209,7 @@ def test_the_same_reviews_give_the_window_that_describe_reads(platform, facts, e
 
     [reviewed] = read_pools(reviews, [], extractor, None)
     with platform.service.database.read() as session:
-        stored = read_window(session, session.scalars(select(tables.Product)).one(), 17)
+        stored = read_window(session, session.scalars(select(tables.Product)).one(), 17).sentences
     assert [(s.review_id, s.text, s.kind, s.original) for s in stored] == [
         (s.review_id, s.text, s.kind, s.original) for s in window(reviewed.pool, 17)
     ]

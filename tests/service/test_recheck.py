@@ -2,9 +2,10 @@
 
 import pytest
 
-from descgen import Review
+from descgen import Claim, Review
+from descgen.write.draft import Draft
 from descgen_workers.backfill import backfill
-from descgen_workers.roles import jobs, recheck
+from descgen_workers.roles import jobs, recheck, writer
 from tests.endpoint import completion, failure
 from tests.servers import eventually
 from tests.service.conftest import only_embedded
@@ -66,7 +67,9 @@ def test_approved_text_stays_live_and_a_rejected_successor_is_the_end_of_it(scri
 
 
 @only_embedded
-@pytest.mark.parametrize("reply", [FITS, BOTH], ids=["nothing left", "a rejected text"])
+@pytest.mark.parametrize(
+    "reply", ["The sole is made of rubber.", BOTH], ids=["nothing left", "a rejected text"]
+)
 def test_the_seller_is_told_even_if_no_new_text_comes_of_it(scripted, endpoint, reply):
     platform = scripted(GRIPS, BOTH, reply)
     platform.decide("suggestion.rejected", suggestion_id=suggest(platform)["suggestion_id"])
@@ -117,6 +120,30 @@ def test_changed_product_data_fails_a_claim_and_an_echo_checks_nothing(scripted)
     platform.settle()
     assert failures(platform) == [(1, ["The shoe weighs 250 g."])]
     assert platform.pending()["text"] == GRIPS
+
+
+@only_embedded
+@pytest.mark.parametrize("revision", [None, 1], ids=["pending", "live"])
+def test_a_claim_that_todays_rules_forbid_fails(scripted, monkeypatch, revision):
+    heals = "The shoe cures back pain."
+    platform = scripted(GRIPS)
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr(writer, "check_draft", lambda *_: Draft((Claim(heals, "supported"),)))
+        assert heals in suggest(platform)["text"]
+    if revision:
+        platform.approve()
+    platform.add_reviews(["The laces are long."], first=20)
+
+    [told] = platform.events("claims.failed")
+    [claim] = told["claims"]
+    assert (told["revision"], claim["text"], claim["verdict"], claim["reason"]) == (
+        revision,
+        heals,
+        "forbidden",
+        "health",
+    )
+    assert (platform.pending()["text"], platform.pending()["withheld"]) == (GRIPS, [claim])
+    assert platform.status()["failed_claims"] == ([claim] if revision else [])
 
 
 def test_rechecks_wait_for_quiet_for_the_interval_and_for_an_import(scripted):

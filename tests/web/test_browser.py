@@ -14,7 +14,7 @@ from descgen_workers.runtime.endpoints import serving
 from tests.conftest import EXAMPLE_PRODUCTS, EXAMPLE_REVIEWS
 from tests.servers import eventually
 from tests.service.conftest import only_embedded
-from tests.service.shoes import BREATHES, FITS, GRIPS, PRAISE, dispute, suggest
+from tests.service.shoes import BREATHES, FITS, GRIPS, PRAISE, dispute, report_harm, suggest
 from tests.web.site import SECRET, token
 
 OWN_TEXT = "0.9 litres, 1200 W. Do not immerse the base in water."
@@ -116,13 +116,14 @@ def test_a_seller_signs_in_reads_evidence_edits_approves_and_reverts(cluster, ka
 
 @pytest.fixture
 def stocked(make_site):
-    """Three pending suggestions, of which the first has a warning and a withheld claim."""
+    """Three pending suggestions, of which the first has a hazard and a withheld claim."""
     site = make_site(f"{FITS} {GRIPS} {BREATHES}", FITS)
     dispute(site.platform)
     suggest(site.platform, description="Own text.")
+    report_harm(site.platform)
     for number in (2, 3):
         product = {"product_id": f"p{number}", "product_title": f"Shoe {number}", "seller_id": "s1"}
-        site.platform.add_reviews(PRAISE, first=10 * number, **product)
+        site.platform.add_reviews(PRAISE, first=100 * number, **product)
     with serving(site.app, "127.0.0.1", 0) as port:
         yield site.platform, f"http://127.0.0.1:{port}"
 

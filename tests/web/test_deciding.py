@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.service.conftest import only_embedded, only_kafka
-from tests.service.shoes import BREATHES, DISSENT, FITS, GRIPS, PRAISE, suggest
+from tests.service.shoes import BREATHES, DISSENT, FITS, GRIPS, HARM, PRAISE, report_harm, suggest
 
 BOTH = f"{FITS} {GRIPS}"
-EDIT = f"{GRIPS}\nIt glows in the dark. Only $20!"
+EDIT = f"{GRIPS}\nIt glows in the dark. It cures back pain. Only $20!"
 
 
 @pytest.fixture
@@ -67,10 +67,15 @@ def test_an_edit_is_checked_and_warned_about_and_the_seller_has_the_last_word(op
     _, platform, page = opened
     checking = page.follow("Edit").press("Check and preview", wording=EDIT)
     assert checking.texts("#checks .claim") == ["Only $20!"]
-    assert "Checking 1 changed sentence" in checking.text("#checks[data-waiting]")
+    assert "Checking 2 changed sentences" in checking.text("#checks[data-waiting]")
     platform.settle()
     checked = checking.open()
-    assert checked.texts("#checks:not([data-waiting]) .claim") == ["It glows in the dark.", "Only $20!"]
+    assert checked.texts("#checks:not([data-waiting]) .claim") == [
+        "It glows in the dark.",
+        "It cures back pain.",
+        "Only $20!",
+    ]
+    assert "It makes a health claim." in checked.text("#checks")
 
     unseen = checked.press("Approve", wording=f"{EDIT} Call us.")
     assert ("Not approved yet" in unseen.text(), updates(platform)) == (True, [])
@@ -155,6 +160,24 @@ def test_bulk_approval_leaves_out_what_has_a_warning_by_the_time_it_is_sent(make
         ("b", []),
         ("d", ["replaces_edit"]),
     ]
+
+
+@only_embedded
+def test_a_hazard_shows_its_quotes_and_leaves_the_approval_to_one_who_has_seen_them(make_site):
+    site = make_site(FITS)
+    platform, api = site.platform, site.api()
+    ids = [suggest(platform)["suggestion_id"]]
+    before = site.sign_in()
+    report_harm(platform)
+
+    inbox = before.press("Approve selected", selected=ids)
+    assert "1 has a warning" in inbox.text("#notice")
+    assert api.post("/approvals", json={"suggestion_ids": ids}).json()[0]["outcome"] == "warned"
+    assert (api.get(f"/suggestions/{ids[0]}").json()["warnings"], updates(platform)) == (["hazard"], [])
+    page = inbox.follow("Trail Shoe")
+    assert [set(p.texts(".hazards q")) for p in (inbox, page, page.follow("Edit"))] == [set(HARM)] * 3
+    page.press("Approve")
+    assert updates(platform) == [(FITS, "ana")]
 
 
 @only_embedded

@@ -8,12 +8,13 @@ import pytest
 from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po
 
+from descgen.check import Checker
 from descgen_workers.seller.suggestion import Preview
 from descgen_workers.spreadsheet import cell
 from descgen_workers.web.changes import Span, compare, stretches
 from descgen_workers.web.render import FOLDER
 from tests.service.conftest import only_embedded
-from tests.service.shoes import DISSENT, FITS, PRAISE, dispute, suggest
+from tests.service.shoes import DISSENT, FITS, GRIPS, PRAISE, dispute, report_harm, suggest
 
 HOSTILE = '"><img src=x><script>alert(1)</script>{{7*7}}%(title)s'
 
@@ -80,16 +81,43 @@ def test_a_suggestion_shows_its_evidence_what_was_withheld_and_that_ai_wrote_it(
 
 
 @only_embedded
-def test_a_product_shows_its_progress_and_what_is_praised_and_complained_about(make_site):
-    site = make_site(threshold=20)
+def test_a_product_shows_its_progress_and_then_its_points(make_site):
+    site = make_site(GRIPS, threshold=5)
     dispute(site.platform)
     suggest(site.platform)
     page = site.sign_in().follow("See how far each product is").follow("Trail Shoe")
-    assert re.search(r"\b4 of 20 sentences", page.text("#standing"))
-    aspects = site.api().get("/aspects/p1").json()
-    assert {quote["text"] for a in aspects for quote in a["praise"]["quotes"]} == set(PRAISE[:2])
-    assert set() < set(page.texts(".chart .against q")) <= set(DISSENT)
-    assert {word for aspect in aspects for word in aspect["words"]} <= {"true", "size", "runs", "small"}
+    assert re.search(r"\b4 of 5 sentences", page.text("#standing"))
+    assert "once the reviews hold 5 useful sentences" in page.text(".chart")
+
+    report_harm(site.platform)
+    site.platform.add_reviews(["The laces are long and easy to tie."], first=30)
+    page, api = page.open(), site.api()
+    points = api.get("/points/p1").json()["points"]
+    assert page.texts(".chart .statement") == [point["text"] for point in points]
+    first, *other_kinds = page.texts(".chart .tag")
+    assert (first, sorted(other_kinds)) == ("Hazard", ["Divided", "Drawback"])
+    divided, drawback, _ = sorted(points, key=lambda point: point["kind"])
+    assert page.texts(".divided .bar") == ["Say so: 2", f"Say otherwise: {drawback['agree']}"]
+    assert set(page.texts(".divided .for q")) == set(page.texts(".drawback .for q")) == set(PRAISE[:2])
+    assert set() < set(page.texts(".drawback .against q")) <= set(DISSENT)
+
+    size, *_ = api.get("/aspects/p1").json()
+    assert (size["words"], size["praise"], size["complaints"]["reviews"]) == (
+        [divided["aspect"]],
+        {"reviews": 2, "quotes": divided["evidence"]},
+        drawback["agree"],
+    )
+
+
+@only_embedded
+def test_a_live_claim_that_is_forbidden_by_now_is_shown_with_the_rule(make_site, monkeypatch):
+    site = make_site(GRIPS)
+    suggest(site.platform)
+    site.platform.approve()
+    monkeypatch.setattr(Checker, "forbidden", lambda *_: "health")
+    dispute(site.platform)
+    page = site.sign_in().open("/product?id=p1")
+    assert page.texts("#description .claims p") == [GRIPS, "It makes a health claim."]
 
 
 @only_embedded

@@ -5,18 +5,24 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from descgen.check import Checker
+from descgen.check.regulated import load_regulated
 from descgen.extract.classify import load_classifier
-from descgen.extract.extractor import Extracted, Extractor, ReviewText, extractor_id
+from descgen.extract.extractor import Extracted, Extractor, extractor_id
 from descgen.extract.pool import PooledSentence
+from descgen.extract.review import ReviewText
 from descgen.languages import ENGLISH, Language
 from descgen.methods import models_of
 from descgen.models.embed import load_encoder_for
-from descgen.models.entail import load_screened
+from descgen.models.entail import load_entailment
 from descgen.models.hub import folder_of
+from descgen.points.find import find_points
+from descgen.points.point import Point
+from descgen.points.reader import load_reader, read_pool
 from descgen.product_data import ProductData
 from descgen.settings import Settings
 from descgen.write import Writer, load_writer
 from descgen.write.meter import Meter
+from descgen_workers.store.windows import Window
 
 # Loading sets global state in torch, so one thread at a time does what may load a model.
 _LOADING = threading.Lock()
@@ -46,7 +52,9 @@ class Models:
         with _LOADING:
             load_encoder_for([ENGLISH.code], self._settings)
             if checking:
-                load_screened("en", self._settings)
+                load_entailment("en", self._settings)
+                load_reader(self._settings.multilingual_encoder)
+                load_regulated(self._settings.multilingual_encoder)
 
     def load_classifier(self, language: Language) -> None:
         with _LOADING:
@@ -58,6 +66,20 @@ class Models:
         with _LOADING:
             return dict(zip(texts, Extractor(self._settings).extract(texts), strict=True))
 
-    def checker(self, product: ProductData, pool: Sequence[PooledSentence], language: Language) -> Checker:
+    def read(self, sentences: Sequence[PooledSentence]) -> list[PooledSentence]:
+        """Takes no turn at loading, since `start` has loaded the reader, and a window can take it seconds."""
+        return read_pool(sentences, self._settings)
+
+    def points(
+        self,
+        pool: Sequence[PooledSentence],
+        language: Language,
+        reviews: int,
+        alarming: Sequence[PooledSentence],
+    ) -> list[Point]:
         with _LOADING:
-            return Checker(product, pool, language, self._settings)
+            return find_points(pool, language, self._settings, reviews=reviews, alarming=alarming)
+
+    def checker(self, product: ProductData, window: Window, language: Language) -> Checker:
+        with _LOADING:
+            return Checker(product, window.sentences, language, self._settings, reviews=window.reviews)

@@ -1,6 +1,7 @@
 """What an operator asks about the state of things."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
@@ -19,6 +20,7 @@ from descgen_workers.rules.timing import obstacle
 from descgen_workers.service import Transaction
 from descgen_workers.store.extractors import is_current, is_stale
 from descgen_workers.store.imports import ABANDONED_AFTER
+from descgen_workers.store.points import stored_hazards
 from descgen_workers.store.tables import (
     DeadLetter,
     Import,
@@ -107,7 +109,7 @@ def product_report(tx: Transaction, shop: str, product_id: str) -> Report:
         raise InputError(
             f"there is no product {product_id}" + (f" in shop {shop}" if shop else "; does it need --shop?")
         )
-    job, recheck = (tx.session.get(Job, (product.id, kind)) for kind in ("draft", "recheck"))
+    job, recheck, points = (tx.session.get(Job, (product.id, k)) for k in ("draft", "recheck", "points"))
     latest, live = latest_suggestion(tx, product), live_text(tx, product)
     history = select(Revision).where(Revision.product == product.id).order_by(Revision.revision)
     with_text = select(func.count(ProductReview.pooled)).where(ProductReview.product == product.id)
@@ -124,6 +126,8 @@ def product_report(tx: Transaction, shop: str, product_id: str) -> Report:
         "job_error": job and job.error,
         "recheck": recheck and ("running" if recheck.lease else _due(recheck)),
         "recheck_error": recheck and recheck.error,
+        "points_job": points and ("running" if points.lease else _due(points)),
+        "points_error": points and points.error,
         "suggestion_id": latest and latest.suggestion_id,
         "suggestion_status": latest and latest.status,
         "revision": product.revision,
@@ -139,6 +143,8 @@ def product_report(tx: Transaction, shop: str, product_id: str) -> Report:
 def suggestion_reports(tx: Transaction, *conditions: ColumnElement[bool]) -> Iterator[Report]:
     query = select(Suggestion, Product).join(Product).where(*conditions).order_by(Suggestion.id)
     for suggestion, product in tx.session.execute(query.execution_options(yield_per=200)):
+        warnings = suggestion.warnings if suggestion.status == "pending" else []
+        hazards = stored_hazards(tx.session, [product.id])[product.id] if "hazard" in warnings else []
         yield {
             "shop": product.shop or None,
             "product_id": product.product_id,
@@ -156,6 +162,8 @@ def suggestion_reports(tx: Transaction, *conditions: ColumnElement[bool]) -> Ite
             "text": suggestion.text,
             "claims": as_stored(claims_in(suggestion.claims)),
             "withheld": as_stored(claims_in(suggestion.withheld)),
+            "warnings": warnings,
+            "hazards": [*map(asdict, hazards)],
         }
 
 

@@ -18,7 +18,10 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for _command in (demo.demo, files.describe, files.sentences, files.check, train.train, evaluate.evaluate):
+for _command in (
+    *(demo.demo, files.describe, files.points, files.sentences, files.check),
+    *(train.train, evaluate.evaluate),
+):
     app.command(rich_help_panel="With no service")(_command)
 for _service_command in (run.setup, run.serve, run.web, run.worker):
     app.command(rich_help_panel="Running the service")(_service_command)

@@ -1,7 +1,7 @@
-"""`describe`, `sentences` and `check`: a file in, results out."""
+"""`describe`, `points`, `sentences` and `check`: a file in, results out."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
@@ -14,7 +14,7 @@ from descgen.methods import MethodName, models_of
 from descgen.settings import Settings, WriterName
 from descgen.style import Layout, Length, Tone
 from descgen_workers.cli.inputs import Columns, ProductsFile, ReviewsFile, read_files
-from descgen_workers.cli.layout import claim_text
+from descgen_workers.cli.layout import claim_text, point_text
 from descgen_workers.cli.terminal import BadRows, Row, counted, fetch_models, note, print_rows, progress_bars
 
 WriterOption = Annotated[WriterName | None, typer.Option(help="Default: DESCGEN_WRITER, or local.")]
@@ -31,6 +31,10 @@ _CLAIM_COLUMNS = (
     "disagree",
     "evidence",
     "against",
+)
+_POINT_COLUMNS = (
+    *("product_id", "shop", "language", "reviews"),
+    *("text", "aspect", "kind", "agree", "disagree", "estimated", "evidence", "against"),
 )
 
 
@@ -78,6 +82,31 @@ def describe(
         raise typer.Exit(1)
 
 
+def points(
+    reviews: ReviewsFile,
+    products: ProductsFile = None,
+    product: _Wanted = None,
+    column: Columns = None,
+    output: _Format = "text",
+) -> None:
+    """Show what buyers say about each product, and how many say it."""
+    settings, bad_rows = Settings.from_environment(), BadRows()
+    reviewed, listed = _read(reviews, products, column, set(product or ()), bad_rows)
+    fetch_models(*models_of("default", settings, checking=False))
+    kinds: Counter[str] = Counter()
+
+    def rows() -> Iterator[Row]:
+        for result in descgen.points_of(reviewed, listed, settings=settings, progress=progress):
+            kinds.update(point.kind for point in result.points)
+            row = asdict(result)
+            yield from _flattened(row, "points", _POINT_COLUMNS) if output == "csv" else [row]
+
+    with progress_bars() as progress:
+        print_rows(rows(), output, _points_text, _POINT_COLUMNS)
+    note(f"Points: {counted(kinds) or 'none'}.")
+    bad_rows.exit_if_any()
+
+
 def sentences(
     reviews: ReviewsFile, column: Columns = None, method: _Method = "default", output: _Format = "text"
 ) -> None:
@@ -112,7 +141,8 @@ def check(
         for result in descgen.check_descriptions(reviewed, listed, settings=settings, progress=progress):
             verdicts.update(claim.verdict for claim in result.claims)
             languages.update(result.review_languages)
-            yield from _claim_rows(asdict(result)) if output == "csv" else [asdict(result)]
+            row = asdict(result)
+            yield from _flattened(row, "claims", _CLAIM_COLUMNS) if output == "csv" else [row]
 
     with progress_bars() as progress:
         print_rows(rows(), output, _checked_text, _CLAIM_COLUMNS)
@@ -171,14 +201,19 @@ def _checked_text(row: Row) -> str:
     return "\n".join([head, *claims, ""])
 
 
-def _claim_rows(row: Row) -> Iterator[Row]:
-    """A row for each claim, or one for a product that has none."""
-    for claim in row["claims"] or [{}]:
+def _points_text(row: Row) -> str:
+    lines = [*map(point_text, row["points"])] or ["    No two reviews say the same."]
+    return "\n".join([f"{_name(row)} (reviews: {row['reviews']:,})", *lines, ""])
+
+
+def _flattened(row: Row, field: str, columns: Sequence[str]) -> Iterator[Row]:
+    """A row for each of a product's claims or points, or one for a product that has none."""
+    for statement in row[field] or [{}]:
         quotes = {
-            side: "\n".join(f"{quote['review_id']}: {quote['text']}" for quote in claim.get(side, ()))
+            side: "\n".join(f"{quote['review_id']}: {quote['text']}" for quote in statement.get(side, ()))
             for side in ("evidence", "against")
         }
-        yield dict.fromkeys(_CLAIM_COLUMNS) | row | claim | quotes
+        yield dict.fromkeys(columns) | row | statement | quotes
 
 
 def _sentence_text(row: Row) -> str:

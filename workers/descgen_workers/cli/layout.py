@@ -1,4 +1,4 @@
-"""Suggestions, claims and reports as text for a terminal."""
+"""Suggestions, claims, points and reports as text for a terminal."""
 
 import textwrap
 
@@ -16,6 +16,7 @@ def suggestion_text(row: Row) -> str:
     ]
     failed = [claim for claim in row["claims"] if claim["reason"]]
     notes = [
+        *map(point_text, row["hazards"]),
         *(claim_text(claim, "No longer holds") for claim in failed),
         *(claim_text(claim, "Withheld") for claim in row["withheld"]),
     ]
@@ -27,15 +28,17 @@ def claim_text(claim: Row, label: str | None = None) -> str:
     why = ": ".join(filter(None, [claim["verdict"], claim["reason"]])).replace("_", " ")
     if claim["verdict"] == "contested":
         why = f"contested: {claim['disagree']} reviews disagree, {claim['agree']} agree"
-    quotes = [
-        f'{side} review {quote["review_id"]}: "{quote["text"]}"'
-        for side, field in (("for,", "evidence"), ("against,", "against"))
-        for quote in claim[field][:_QUOTES_PER_SIDE]
-    ]
+    quotes = _quotes(claim)
     side = "against," if claim["reason"] == "product_data" else "for,"
     quotes += [f'{side} product data: "{line}"' for line in claim["product_data"][:_QUOTES_PER_SIDE]]
     heading = f"{label} ({why}): {claim['text']}" if label else claim["text"]
-    return "\n".join([_wrapped(heading, 4, 4), *(_wrapped(quote, 6, 8) for quote in quotes)])
+    return _with_quotes(heading, quotes)
+
+
+def point_text(point: Row) -> str:
+    counts = f"{'about ' if point['estimated'] else ''}{point['agree']} for, {point['disagree']} against"
+    heading = f"{point['kind'].capitalize()} ({point['aspect']}; {counts}): {point['text']}"
+    return _with_quotes(heading, _quotes(point))
 
 
 def report_text(report: Row) -> str:
@@ -47,6 +50,19 @@ def report_text(report: Row) -> str:
     line = "  revision {revision}: {cause} by {actor}, {decided_at:%Y-%m-%d %H:%M:%S} UTC"
     failed = [claim_text(claim, "No longer holds") for claim in report.get("failed_claims", [])]
     return "\n".join([*lines, *map(line.format_map, report.get("history", [])), *failed])
+
+
+def _quotes(statement: Row) -> list[str]:
+    """Of a claim or a point."""
+    return [
+        f'{side} review {quote["review_id"]}: "{quote["text"]}"'
+        for side, field in (("for,", "evidence"), ("against,", "against"))
+        for quote in statement[field][:_QUOTES_PER_SIDE]
+    ]
+
+
+def _with_quotes(heading: str, quotes: list[str]) -> str:
+    return "\n".join([_wrapped(heading, 4, 4), *(_wrapped(quote, 6, 8) for quote in quotes)])
 
 
 def _value_text(value: object) -> str:

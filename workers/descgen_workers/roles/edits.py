@@ -1,4 +1,4 @@
-"""Checking a seller's edit. The rules answer at once; the evidence is a job for the writer role."""
+"""Checking a seller's edit. Patterns answer at once; what needs a model is a job for the writer role."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,7 +8,6 @@ from sqlalchemy import delete, select
 
 from descgen.check.claims import Claim, claim_texts
 from descgen.check.listing import broken_rule, has_banned_word
-from descgen.extract.pool import PooledSentence
 from descgen.languages import LANGUAGES
 from descgen.product_data import ProductData
 from descgen_schemas.decisions import Placement
@@ -21,8 +20,9 @@ from descgen_workers.rules.claims import as_stored, claims_in, quotes_of
 from descgen_workers.rules.placement import without_marker
 from descgen_workers.service import Service, Transaction
 from descgen_workers.store.database import insert_missing
-from descgen_workers.store.pools import all_in_pool, read_window
+from descgen_workers.store.pools import all_in_pool
 from descgen_workers.store.tables import Edit, Job, Product, Suggestion
+from descgen_workers.store.windows import Window, read_window
 
 EDITS_KEPT = 5
 # Each takes a writer about two seconds. Further ones stay unchecked.
@@ -35,7 +35,7 @@ _Sentence = tuple[str, str]
 @dataclass(frozen=True)
 class Case:
     data: ProductData
-    pool: list[PooledSentence]
+    window: Window
     sentences: dict[str, list[_Sentence]]
     """By edit."""
 
@@ -96,12 +96,12 @@ def read_case(tx: Transaction, claimed: jobs.Claimed) -> Case:
         for edit, language in tx.session.execute(waiting)
         if product.extractor == claimed.extractor
     }
-    pool = read_window(tx.session, product, tx.settings.window) if sentences else []
-    return Case(product_data(product), pool, sentences)
+    window = read_window(tx.session, product, tx.settings.window) if sentences else Window()
+    return Case(product_data(product), window, sentences)
 
 
 def judge(service: Service, case: Case) -> Mapping[str, Claim]:
-    checker_for = cache(lambda language: service.models.checker(case.data, case.pool, LANGUAGES[language]))
+    checker_for = cache(lambda language: service.models.checker(case.data, case.window, LANGUAGES[language]))
     asked = {sentence for of_edit in case.sentences.values() for sentence in of_edit[:MAX_CHECKED_SENTENCES]}
     return {text: checker_for(language).check(text) for text, language in asked}
 

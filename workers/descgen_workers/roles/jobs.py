@@ -1,4 +1,4 @@
-"""Drafts and checks as leased jobs: scheduling them, claiming them, and giving them up."""
+"""Drafts, checks and points as leased jobs: scheduling them, claiming them, and giving them up."""
 
 import secrets
 from collections import defaultdict
@@ -10,10 +10,13 @@ from sqlalchemy import ColumnElement, exists, select
 from sqlalchemy.orm import aliased
 
 from descgen_workers.roles.suggestions import latest_suggestion, texts_to_recheck
-from descgen_workers.rules.timing import due_at, next_recheck, wanted_draft
+from descgen_workers.rules.timing import due_at, next_look, wanted_draft, wants_points
 from descgen_workers.service import Transaction
 from descgen_workers.store.imports import holds_product
 from descgen_workers.store.tables import Job, JobKind, Product, Suggestion
+
+IN_BACKGROUND: tuple[JobKind, ...] = ("draft", "recheck", "points")
+"""All but the check of an edit, for which a seller waits."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,9 @@ def _wanted_jobs(tx: Transaction, product: Product, has_texts: bool) -> dict[Job
         draft = wanted_draft(product, latest_suggestion(tx, product), tx.settings)
     not_before: dict[JobKind, datetime | None] = {"draft": draft.not_before} if draft else {}
     if has_texts and texts_to_recheck(tx, product):
-        not_before["recheck"] = next_recheck(product, tx.settings)
+        not_before["recheck"] = next_look(product.rechecked_at, tx.settings)
+    if wants_points(product, has_texts, tx.settings):
+        not_before["points"] = next_look(product.points_found_at, tx.settings)
     return not_before
 
 
@@ -91,27 +96,25 @@ def is_due(tx: Transaction) -> ColumnElement[bool]:
 
 
 def claim(
-    tx: Transaction, extractor: str, kinds: Collection[JobKind] = ("draft", "recheck"), last_seller: str = ""
+    tx: Transaction, extractor: str, kinds: Collection[JobKind] = IN_BACKGROUND, last_seller: str = ""
 ) -> Claimed | None:
     """The oldest job of the next seller in turn, so that one's backfill does not hold up the others."""
     # The `|| ''` keeps SQLite off the index on extractors, through which it would read every product.
     ours = Product.extractor.concat("") == extractor
-    # A draft that a re-check overtakes would be paid for and thrown away.
-    recheck = aliased(Job)
-    is_rechecked = exists().where(
-        recheck.product == Job.product,
-        recheck.kind == "recheck",
-        recheck.lease.is_not(None),
-        recheck.due_at > tx.now,
+    # A draft that a re-check overtakes would be paid for and thrown away, and two jobs that both count the
+    # points would read the same reviews twice. Checks wait for nothing.
+    other = aliased(Job)
+    is_busy = exists().where(
+        other.product == Job.product, other.kind != "edit", other.lease.is_not(None), other.due_at > tx.now
     )
-    is_free = (Job.kind != "draft") | ~is_rechecked
+    is_free = Job.kind.in_(["recheck", "edit"]) | ~is_busy
     due = select(Job).join(Product).where(is_due(tx), ours, Job.kind.in_(kinds), is_free).limit(1)
     if not tx.session.scalar(due.with_only_columns(Job.product).order_by(Job.due_at)):
         return None  # without a walk past every seller's waiting jobs
     # Of two jobs that one event brought, the re-check goes first, so that the draft can tell what it found.
-    in_turn = due.order_by(Job.seller, Job.rank, Job.due_at, Job.kind.desc()).with_for_update(
-        of=Job, skip_locked=True
-    )
+    # The points go last, since either of the others counts them on its way.
+    order = Job.seller, Job.rank, Job.due_at, Job.kind == "points", Job.kind.desc()
+    in_turn = due.order_by(*order).with_for_update(of=Job, skip_locked=True)
     job = tx.session.scalar(in_turn.where(Job.seller > last_seller)) or tx.session.scalar(
         in_turn.where(Job.seller > "")
     )

@@ -17,6 +17,7 @@ from descgen_schemas import Event, ReviewCreated, ReviewUpdated, Topic
 from descgen_schemas.fields import MAX_LABEL_CHARACTERS, MAX_REVIEW_CHARACTERS
 from descgen_workers.bus.messages import Outgoing, Received, review_tag
 from descgen_workers.dead_letters import erase_dead_letters
+from descgen_workers.roles import points
 from descgen_workers.roles.jobs import schedule_all
 from descgen_workers.roles.products import update_product
 from descgen_workers.roles.suggestions import forget_review, withdraw_evidence
@@ -89,7 +90,9 @@ def update_pools(
     }
     refill(tx.session, {products[key]: entries for key, entries in unpooled.items()}, extractor)
     for product_key, said in edited.items():
-        outgoing += withdraw_evidence(tx, products[product_key], said) if said else []
+        if said:
+            outgoing += withdraw_evidence(tx, products[product_key], said)
+            points.unquote(tx, products[product_key], said)
         changed.add(product_key)
     if erased := [key for key, review in reviews.items() if review.erased]:
         for review_key in erased:

@@ -6,6 +6,7 @@ from descgen.languages import code_of
 from descgen.product_data import ProductData
 from descgen_schemas import ProductDeleted, ProductUpserted, ReviewCreated, ReviewUpdated
 from descgen_workers.bus.messages import Outgoing, Received, Tombstone
+from descgen_workers.roles import points
 from descgen_workers.roles.suggestions import pending_text, withdraw_pending
 from descgen_workers.rules.placement import own_text_in, shape_of, shows
 from descgen_workers.rules.search import searchable
@@ -33,7 +34,8 @@ def update_product(tx: Transaction, product: Product, received: Received) -> tup
     outgoing: list[Outgoing] = []
     if "description" in changed or _restates_description(tx, product, received):
         _note_description(tx, product, earlier)
-    if has_new_data := product_data(product) != data:
+    has_new_data = product_data(product) != data
+    if has_new_data or "language" in changed:
         product.changes += 1
     if has_new_data or changed & {"language", "seller_id"}:
         product.owed = product.owed or product.unwritten
@@ -46,6 +48,7 @@ def update_product(tx: Transaction, product: Product, received: Received) -> tup
             Tombstone(product.shop, product.product_id),
         ]
         product.owed = "first"
+        points.discard(tx, product)
     if product.owner(tx.settings.default_seller) != owner:
         product.paused, product.wish = False, None
         tx.session.execute(delete(Edit).filter_by(product=product.id))

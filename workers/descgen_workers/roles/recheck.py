@@ -1,4 +1,4 @@
-"""A re-check: the claims of the pending and the live text against today's evidence, with no LLM."""
+"""A re-check: the claims of the pending and the live text against today's rules and evidence, with no LLM."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -6,7 +6,6 @@ from functools import cache
 
 from descgen.check import Checker
 from descgen.check.claims import Claim
-from descgen.extract.pool import PooledSentence
 from descgen.languages import LANGUAGES
 from descgen.product_data import ProductData
 from descgen_schemas import ClaimsFailed
@@ -25,8 +24,9 @@ from descgen_workers.rules.claims import as_stored, claims_in, has_failed, quote
 from descgen_workers.rules.timing import owe
 from descgen_workers.rules.warnings import is_divided
 from descgen_workers.service import Service, Transaction
-from descgen_workers.store.pools import all_in_pool, read_window
+from descgen_workers.store.pools import all_in_pool
 from descgen_workers.store.tables import Product
+from descgen_workers.store.windows import Window, read_window
 
 Verdicts = Mapping[Claim, Claim]
 """From a claim as it is stored to what it is now."""
@@ -35,7 +35,7 @@ Verdicts = Mapping[Claim, Claim]
 @dataclass(frozen=True)
 class Case:
     data: ProductData
-    pool: list[PooledSentence]
+    window: Window
     changes: int
     languages: dict[Claim, str]
     """The claims to check."""
@@ -46,12 +46,12 @@ def read_case(tx: Transaction, claimed: jobs.Claimed) -> Case:
     texts = texts_to_recheck(tx, product) if product.extractor == claimed.extractor else []
     # A failed claim stays so. One near the line would otherwise fail again and again, each time with news.
     languages = {c: text.suggestion.language for text in texts for c in text.claims if not has_failed(c)}
-    pool = read_window(tx.session, product, tx.settings.window) if languages else []
-    return Case(product_data(product), pool, product.changes, languages)
+    window = read_window(tx.session, product, tx.settings.window) if languages else Window()
+    return Case(product_data(product), window, product.changes, languages)
 
 
 def judge(service: Service, case: Case) -> Verdicts:
-    checker_for = cache(lambda language: service.models.checker(case.data, case.pool, LANGUAGES[language]))
+    checker_for = cache(lambda language: service.models.checker(case.data, case.window, LANGUAGES[language]))
     with service.models.checking, service.metrics.recheck_seconds.time():
         return {claim: _verdict(claim, checker_for(language)) for claim, language in case.languages.items()}
 

@@ -19,6 +19,7 @@ from descgen_workers.rules.timing import owe
 from descgen_workers.rules.warnings import has_loose_end, is_own_wording, warnings_of
 from descgen_workers.rules.wording import mark_of
 from descgen_workers.service import Transaction
+from descgen_workers.store.points import stored_hazards
 from descgen_workers.store.tables import DroppedSentence, Edit, Outbox, Product, Revision, Source, Suggestion
 
 
@@ -66,7 +67,7 @@ def texts_to_recheck(tx: Transaction, product: Product) -> list[Standing]:
 
 
 def refresh_warnings(tx: Transaction, product: Product) -> None:
-    """After a change to the pending text's claims, the live text or the seller's edits."""
+    """After a change to the pending text's claims, the live text, the seller's edits or the points."""
     if pending := pending_text(tx, product):
         live, revision = live_text(tx, product), tx.session.get(Revision, (product.id, product.revision))
         written, language = claims_in(pending.suggestion.claims), LANGUAGES[pending.suggestion.language]
@@ -75,6 +76,7 @@ def refresh_warnings(tx: Transaction, product: Product) -> None:
             loose_end=has_loose_end(written, pending.claims, language),
             replaces_edit=bool(live and revision and is_own_wording(revision.text, live.claims)),
             open_edit=bool(tx.session.scalar(select(Edit.edit_id).filter_by(product=product.id).limit(1))),
+            hazard=bool(stored_hazards(tx.session, [product.id])[product.id]),
         )
         pending.suggestion.warnings, pending.suggestion.warned = [*warnings], bool(warnings)
 

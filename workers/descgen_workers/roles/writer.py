@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 
 from descgen.check.claims import Claim
 from descgen.errors import BadDraftError
-from descgen.extract.pool import PooledSentence, Quote
+from descgen.extract.pool import Quote
 from descgen.product_data import ProductData
 from descgen.stages import ask_writer, brief_for, check_draft, language_of
 from descgen.style import Style
@@ -36,8 +36,9 @@ from descgen_workers.rules.timing import selection_changed, wanted_draft
 from descgen_workers.rules.wording import without_dropped
 from descgen_workers.service import Service, Transaction
 from descgen_workers.store.locks import Key, lock_styles
-from descgen_workers.store.pools import all_in_pool, read_window
+from descgen_workers.store.pools import all_in_pool
 from descgen_workers.store.tables import Product, Revision, Suggestion
+from descgen_workers.store.windows import Window, read_window
 
 # A seller who asks for another text gets this many tries at one that differs.
 TRIES_FOR_ANOTHER_TEXT = 3
@@ -59,7 +60,7 @@ class Terms:
 class Assignment:
     cause: DraftCause
     terms: Terms
-    pool: list[PooledSentence]
+    window: Window
     candidates: int
     changes: int
     variation: int
@@ -84,17 +85,17 @@ def read_assignment(tx: Transaction, claimed: jobs.Claimed) -> Assignment | None
     if cause == "requested":
         earlier = tx.session.scalars(select(Suggestion.id).where(Suggestion.product == product.id)).all()
         variation += len(earlier) if len(earlier) < SUGGESTIONS_KEPT else max(earlier)  # it must keep growing
-    terms, pool = _terms(tx, product), read_window(tx.session, product, tx.settings.window)
+    terms, window = _terms(tx, product), read_window(tx.session, product, tx.settings.window)
     return Assignment(
-        cause, terms, pool, product.candidates, product.changes, variation, product.drafted_selection
+        cause, terms, window, product.candidates, product.changes, variation, product.drafted_selection
     )
 
 
 def write(service: Service, assignment: Assignment) -> Written | None:
     """`None` if a grown pool has too little new to say."""
     terms, models, settings = assignment.terms, service.models, service.settings
-    language = language_of(terms.language_tag, assignment.pool, settings)
-    checker = models.checker(terms.data, assignment.pool, language)
+    language = language_of(terms.language_tag, assignment.window.sentences, settings)
+    checker = models.checker(terms.data, assignment.window, language)
     echoes = Echoes(terms.dropped, checker)
     brief = brief_for(checker, terms.style, assignment.variation, echoes)
     selected = [candidate.fingerprint for candidate in brief.selection]

@@ -1,4 +1,4 @@
-"""When a product gets a draft or a re-check."""
+"""When a product gets a draft, a re-check or new points."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -47,8 +47,21 @@ def wanted_draft(product: Product, latest: Suggestion | None, settings: ServiceS
     return Wanted("growth")
 
 
-def next_recheck(product: Product, settings: ServiceSettings) -> datetime | None:
-    return product.rechecked_at and product.rechecked_at + timedelta(seconds=settings.recheck_seconds)
+def has_stale_points(product: Product) -> bool:
+    return not product.deleted and product.points_changes != product.changes
+
+
+def wants_points(product: Product, has_texts: bool, settings: ServiceSettings) -> bool:
+    """One that has points keeps them current, even if its pool shrinks below the threshold."""
+    is_far_enough = (
+        has_texts or product.points_changes is not None or product.candidates >= settings.threshold
+    )
+    return is_far_enough and has_stale_points(product)
+
+
+def next_look(last: datetime | None, settings: ServiceSettings) -> datetime | None:
+    """The earliest time for a product's next re-check, or for the next count of its points."""
+    return last and last + timedelta(seconds=settings.recheck_seconds)
 
 
 def due_at(job: Job, not_before: datetime | None, now: datetime, settings: ServiceSettings) -> datetime:

@@ -10,7 +10,7 @@ from descgen.text.split import words_of
 from descgen.write.repair import standing_alone
 from descgen_workers.rules.claims import made_by
 
-Caution = Literal["unchecked", "divided", "thin", "loose_end", "replaces_edit", "open_edit"]
+Caution = Literal["hazard", "unchecked", "divided", "thin", "loose_end", "replaces_edit", "open_edit"]
 
 # Short of what makes a claim contested, which would have withheld it.
 _DISSENTERS = 2
@@ -44,9 +44,15 @@ def has_loose_end(written: Sequence[Claim], staying: Sequence[Claim], language: 
 
 
 def warnings_of(
-    claims: Sequence[Claim], *, replaces_edit: bool, loose_end: bool = False, open_edit: bool = False
+    claims: Sequence[Claim],
+    *,
+    replaces_edit: bool,
+    loose_end: bool = False,
+    open_edit: bool = False,
+    hazard: bool = False,
 ) -> list[Caution]:
     found: dict[Caution, bool] = {
+        "hazard": hazard,
         "unchecked": any(claim.verdict != "supported" for claim in claims),
         "divided": any(map(is_divided, claims)),
         "thin": 2 * sum(map(is_thin, claims)) >= len(claims) > 0,

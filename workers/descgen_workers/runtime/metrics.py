@@ -57,6 +57,12 @@ class Metrics:
             buckets=(0.1, 0.5, 1, 2.5, 5, 10, 20, 40, 80),
             registry=registry,
         )
+        self.points_seconds = Histogram(
+            "descgen_points_seconds",
+            "Time to read one product's new reviews and count its points.",
+            buckets=(0.1, 0.5, 1, 2.5, 5, 10, 20, 40, 80),
+            registry=registry,
+        )
         self.decisions = Counter(
             "descgen_decisions", "Sellers' decisions that took effect.", ["decision"], registry=registry
         )

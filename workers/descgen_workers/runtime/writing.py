@@ -9,7 +9,7 @@ from descgen.errors import WriterAccessError, WriterUnavailableError
 from descgen_schemas import ClaimsFailed
 from descgen_workers.budget import LimitReachedError
 from descgen_workers.errors import is_outage, summary
-from descgen_workers.roles import edits, jobs, recheck, writer
+from descgen_workers.roles import edits, jobs, points, recheck, writer
 from descgen_workers.rules.timing import backoff
 from descgen_workers.runtime.loop import Loop, StoppedError
 from descgen_workers.runtime.pace import HOUR, Attempt, Pace
@@ -29,7 +29,7 @@ class Writing(Loop):
         self,
         service: Service,
         name: str = "writer",
-        kinds: Collection[JobKind] = ("draft", "recheck"),
+        kinds: Collection[JobKind] = jobs.IN_BACKGROUND,
         pace: Pace | None = None,
         place: int = 0,
     ) -> None:
@@ -44,7 +44,7 @@ class Writing(Loop):
         if self._place >= pace.at_once:
             return False
         with pace.lock, self.service.transaction() as tx:
-            # A check needs no LLM, so it goes on through an outage of that.
+            # Only a draft needs the LLM, so all else goes on through an outage of that.
             kinds = self._kinds if tx.now >= pace.rests_until else self._kinds - {"draft"}
             claimed = jobs.claim(tx, self.service.models.extractor_id, kinds, pace.last_seller)
             if claimed is None:
@@ -70,8 +70,11 @@ class Writing(Loop):
             "draft": partial(self._draft, attempt),
             "recheck": self._recheck,
             "edit": self._check_edits,
+            "points": self._finish_points,
         }
         try:
+            # So every job finds the readings stored, and none has to store them itself.
+            self._update_points(claimed)
             outcome = work[claimed.kind](claimed)
         except Exception as error:
             if is_outage(error):
@@ -83,6 +86,19 @@ class Writing(Loop):
         log.info("job_done", outcome=outcome)
         return outcome
 
+    def _update_points(self, claimed: jobs.Claimed) -> None:
+        service = self.service
+        with service.reading() as tx:
+            case = points.read_case(tx, claimed)
+        if case:
+            found = self.attend(partial(points.find, service, case), partial(jobs.renew, claimed=claimed))
+            with service.transaction() as tx:
+                points.store(tx, claimed, case, found)
+
+    def _finish_points(self, claimed: jobs.Claimed) -> str:
+        self.service.run(partial(points.finish, claimed=claimed))
+        return "points_counted"
+
     def _draft(self, attempt: Attempt, claimed: jobs.Claimed) -> str:
         service, written = self.service, None
         with service.reading() as tx:
@@ -93,6 +109,8 @@ class Writing(Loop):
         if written and written.selection:  # or else the LLM was not asked
             with self._pace.lock:
                 self._pace.answered(attempt, claimed.product, written.reply_seconds)
+            # A hazard that was reported meanwhile must warn before the text can be approved.
+            self._update_points(claimed)
         if service.run(partial(writer.finish, claimed=claimed, assignment=assignment, written=written)):
             return "suggested"
         return "skipped" if not written else "discarded" if written.draft.text else "withheld"

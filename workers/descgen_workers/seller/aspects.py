@@ -1,40 +1,49 @@
-"""What a product's buyers praise and complain about."""
+"""A product's points, summed up by aspect as praise and complaints."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
-from descgen.extract.pool import PooledSentence
-from descgen.opinions import opinions
 from descgen_schemas import Quote
 from descgen_schemas.fields import Model
-from descgen_workers.roles.products import product_data
-from descgen_workers.seller.scope import Seller, product_of
-from descgen_workers.service import Transaction
-from descgen_workers.store.pools import read_window
+from descgen_workers.seller.points import Point
 
 QUOTES_PER_SIDE = 5
 
 
 class Side(Model):
     reviews: int
+    """At least so many."""
     quotes: list[Quote]
 
 
 class Aspect(Model):
     words: list[str]
+    """The aspect's name."""
     praise: Side
     complaints: Side
 
 
-def aspects(tx: Transaction, seller: Seller, product_id: str) -> list[Aspect]:
-    product = product_of(tx, seller, product_id)
-    # While a pool is rebuilt, its vectors may be of two models.
-    pool = read_window(tx.session, product, tx.settings.window) if product.extractor else []
-    return [
-        Aspect(words=found.words, praise=_side(found.praise), complaints=_side(found.complaints))
-        for found in opinions(pool, product_data(product).name)
+def aspects(points: Sequence[Point]) -> list[Aspect]:
+    """The most discussed first."""
+    praise: dict[str, list[Side]] = defaultdict(list)
+    complaints: dict[str, list[Side]] = defaultdict(list)
+    for point in points:
+        agreeing, disagreeing = (
+            (praise, complaints) if point.kind in {"strength", "divided"} else (complaints, praise)
+        )
+        agreeing[point.aspect].append(Side(reviews=point.agree, quotes=point.evidence))
+        disagreeing[point.aspect].append(Side(reviews=point.disagree, quotes=point.against))
+    found = [
+        Aspect(words=[name], praise=_merged(praise[name]), complaints=_merged(complaints[name]))
+        for name in praise
     ]
+    return sorted(found, key=lambda aspect: -aspect.praise.reviews - aspect.complaints.reviews)
 
 
-def _side(sentences: Sequence[PooledSentence]) -> Side:
-    quotes = [Quote(review_id=s.review_id, text=s.text) for s in sentences[:QUOTES_PER_SIDE]]
-    return Side(reviews=len(sentences), quotes=quotes)
+def _merged(sides: Sequence[Side]) -> Side:
+    """Counts are not added, since one review can stand behind several points of an aspect."""
+    by_review: dict[str, Quote] = {}
+    for quote in (quote for side in sides for quote in side.quotes):
+        by_review.setdefault(quote.review_id, quote)
+    reviews = max(len(by_review), *(side.reviews for side in sides))
+    return Side(reviews=reviews, quotes=[*by_review.values()][:QUOTES_PER_SIDE])

@@ -15,8 +15,10 @@ from descgen_workers.rules.claims import claims_in
 from descgen_workers.rules.warnings import Caution
 from descgen_workers.rules.wording import without_dropped
 from descgen_workers.seller.paging import Listing, Page, page_of
+from descgen_workers.seller.points import Point
 from descgen_workers.seller.scope import Seller, addressed, matching, owned
 from descgen_workers.service import Transaction
+from descgen_workers.store.points import stored_hazards
 from descgen_workers.store.tables import DroppedSentence, Job, Product, Status, Suggestion
 
 # What a form sends for a choice of "any".
@@ -41,6 +43,8 @@ class SuggestionSummary(Model):
     text: str | None
     """Of a pending one, without the dropped sentences. Null once a review behind it is erased."""
     warnings: list[Caution]
+    hazards: list[Point]
+    """The points behind the warning `hazard`."""
     created_at: datetime
     closed_at: datetime | None
     actor: str | None
@@ -116,9 +120,10 @@ def summaries(
     dropped: dict[int, set[str]] = defaultdict(set)
     for product_key, mark in tx.session.execute(query.where(DroppedSentence.product.in_(pending))):
         dropped[product_key].add(mark)
+    hazards = stored_hazards(tx.session, pending)
 
     def summary(suggestion: Suggestion, product: Product) -> SuggestionSummary:
-        text = suggestion.text
+        text, is_pending = suggestion.text, suggestion.status == "pending"
         if text and product.id in dropped:
             text = without_dropped(text, claims_in(suggestion.claims), dropped[product.id])
         as_stored = "suggestion_id", "status", "cause", "language", "created_at", "closed_at", "actor"
@@ -127,7 +132,8 @@ def summaries(
             product_id=product.product_id,
             title=product.known_title,
             text=text,
-            warnings=suggestion.warnings if suggestion.status == "pending" else [],
+            warnings=suggestion.warnings if is_pending else [],
+            hazards=[*map(Point.of, hazards[product.id])] if is_pending else [],
         )
 
     return [summary(*row) for row in rows]

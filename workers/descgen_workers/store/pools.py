@@ -2,21 +2,18 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from datetime import datetime
 from typing import Any, NamedTuple
 
-import numpy as np
-from sqlalchemy import Row, delete, insert, select, update
+from sqlalchemy import delete, insert, select, update
 from sqlalchemy.orm import Session
 
 from descgen.extract.extractor import Extracted
-from descgen.extract.pool import PooledSentence, Quote, window
+from descgen.extract.pool import Quote
 from descgen.extract.review import ReviewText
 from descgen_workers.bus.messages import digest
+from descgen_workers.store.sentences import row_of
 from descgen_workers.store.tables import Product, ProductReview, Review, Sentence
 
-_VECTOR = np.dtype("<f2")
-_AS_THEY_ARE = ("review_id", "text", "kind", "language", "score", "quotable", "original")
 # An unsupported tag is taken at its word, and may be any text.
 _LANGUAGE_CHARACTERS = 16
 
@@ -64,14 +61,6 @@ def redate(session: Session, review: Review, links: Iterable[ProductReview]) -> 
     session.execute(update(Sentence).where(of_review).values(written_at=review.written_at))
 
 
-def read_window(session: Session, product: Product, candidates: int) -> list[PooledSentence]:
-    """In the order of `descgen.extract.collect`, so that the same reviews give the same window."""
-    query = select(Sentence.__table__).where(Sentence.product == product.id)
-    newest_first = query.order_by(Sentence.written_at.desc(), Sentence.review_id.desc(), Sentence.position)
-    with session.execute(newest_first.execution_options(yield_per=500)) as rows:
-        return window(map(_sentence_of, rows), candidates)
-
-
 def all_in_pool(session: Session, product: Product, quotes: Collection[Quote]) -> bool:
     of_reviews = Sentence.review_id.in_({quote.review_id for quote in quotes})
     query = select(Sentence.review_id, Sentence.text).where(Sentence.product == product.id, of_reviews)
@@ -94,25 +83,8 @@ def _noted(product: Product, entries: Iterable[Entry], extractor: str) -> list[d
         if text and link.extractor != product.extractor:
             product.extractor = None
         pooled = extracted.pooled(review.review_id) if extracted else []
-        rows += [_row_of(sentence, product, review.written_at, n) for n, sentence in enumerate(pooled)]
+        rows += [row_of(sentence, product.id, review.written_at, n) for n, sentence in enumerate(pooled)]
     return rows
-
-
-def _row_of(
-    sentence: PooledSentence, product: Product, written_at: datetime | None, position: int
-) -> dict[str, Any]:
-    return {name: getattr(sentence, name) for name in _AS_THEY_ARE} | {
-        "product": product.id,
-        "fingerprint": sentence.fingerprint,
-        "position": position,
-        "vector": sentence.vector.astype(_VECTOR).tobytes(),
-        "written_at": written_at,
-    }
-
-
-def _sentence_of(row: Row[Any]) -> PooledSentence:
-    vector = np.frombuffer(row.vector, _VECTOR).astype(np.float32)
-    return PooledSentence(**{name: getattr(row, name) for name in _AS_THEY_ARE}, vector=vector)
 
 
 def _present_candidates(session: Session, among: set[tuple[int, str]]) -> set[tuple[int, str]]:

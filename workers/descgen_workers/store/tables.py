@@ -25,7 +25,8 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
-from descgen.extract.pool import Kind
+from descgen.extract.pool import Kind, Section
+from descgen.points.point import PointKind
 from descgen_schemas.decisions import Placement
 from descgen_schemas.deliveries import FailureReason
 from descgen_schemas.suggestions import DraftCause, WithdrawalReason
@@ -40,7 +41,9 @@ Serial = Annotated[int, mapped_column(_BIG, primary_key=True)]
 ProductRef = Annotated[int, mapped_column(_BIG, ForeignKey("products.id"))]
 Json = dict[str, Any]
 Status = Literal["pending", "approved", "rejected", "withdrawn"]
-JobKind = Literal["draft", "recheck", "edit"]
+JobKind = Literal["draft", "recheck", "edit", "points"]
+# Spelled out, since a partial index serves no query that has its bound as a parameter.
+HAS_ALARM = text("alarm > 0")
 
 
 class UtcDateTime(TypeDecorator[datetime]):
@@ -116,8 +119,12 @@ class Product(Table):
     """The id of the extractor that made the whole pool. Null if no single one did."""
     candidates: Mapped[int] = mapped_column("candidate_count", default=0)
     changes: Mapped[int] = mapped_column("change_count", default=0)
-    """Counts the changes to the pool and the product data, which are what a claim is checked against."""
+    """Counts the changes to the pool, the product data and the language, on which claims and points rest."""
     rechecked_at: Mapped[datetime | None]
+    points_changes: Mapped[int | None]
+    """What `changes` was when the reviews behind the points were read. Null before the first count."""
+    points_language: Mapped[str | None]
+    points_found_at: Mapped[datetime | None]
     owed: Mapped[DraftCause | None] = mapped_column(default="first")
     """Why a draft is wanted even if the pool has not grown."""
     wish: Mapped[Json | None]
@@ -183,6 +190,7 @@ class Sentence(Table):
     __table_args__ = (
         Index(None, "product", "fingerprint"),
         Index(None, "product", "written_at", "review_id"),
+        Index("alarming", "product", "alarm", sqlite_where=HAS_ALARM, postgresql_where=HAS_ALARM),
     )
 
     product: Mapped[ProductRef] = mapped_column(primary_key=True)
@@ -196,8 +204,32 @@ class Sentence(Table):
     score: Mapped[float]
     quotable: Mapped[float]
     vector: Mapped[bytes]
-    """Little-endian float16."""
+    """Little-endian float16. Empty for a sentence of the kind `context`."""
     written_at: Mapped[datetime]
+    section: Mapped[Section]
+    rating: Mapped[float | None]
+    alarm: Mapped[float]
+    reading: Mapped[Json | None]
+    """Whether it is `void`, and the start, end and side of its `mentions`. Null until it is read."""
+    mention_vectors: Mapped[bytes | None]
+    """One after another, in the form of `vector`."""
+
+
+class ProductPoint(Table):
+    """A `Point`."""
+
+    __tablename__ = "points"
+
+    product: Mapped[ProductRef] = mapped_column(primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    text: Mapped[str]
+    aspect: Mapped[str]
+    kind: Mapped[PointKind]
+    agree: Mapped[int]
+    disagree: Mapped[int]
+    estimated: Mapped[bool]
+    evidence: Mapped[list[Json]]
+    against: Mapped[list[Json]]
 
 
 class Job(Table):

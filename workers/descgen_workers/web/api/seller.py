@@ -12,6 +12,7 @@ from descgen_workers.seller.aspects import Aspect, aspects
 from descgen_workers.seller.deliveries import DeliveryDetail, dismiss, undelivered
 from descgen_workers.seller.inbox import Filters, Inbox, inbox
 from descgen_workers.seller.paging import MAX_PAGE, Listing
+from descgen_workers.seller.points import ProductPoints, product_points
 from descgen_workers.seller.preferences import Preferences, preferences
 from descgen_workers.seller.products import ProductDetail, Products, product_detail, products
 from descgen_workers.seller.suggestion import SuggestionDetail, suggestion_detail
@@ -156,11 +157,17 @@ def get_product(service: TheService, seller: TheSeller, product_id: InPath) -> P
         return product_detail(tx, seller, product_id)
 
 
+@router.get("/points/{product_id:path}")
+def get_points(service: TheService, seller: TheSeller, product_id: InPath) -> ProductPoints:
+    """What buyers say about the product, and how many say it."""
+    with service.reading() as tx:
+        return product_points(tx, seller, product_id)
+
+
 @router.get("/aspects/{product_id:path}")
 def get_aspects(service: TheService, seller: TheSeller, product_id: InPath) -> list[Aspect]:
-    """What buyers praise and complain about, the most discussed first."""
-    with service.reading() as tx:
-        return aspects(tx, seller, product_id)
+    """The points by aspect, as praise and complaints, the most discussed first."""
+    return aspects(get_points(service, seller, product_id).points)
 
 
 @router.post("/products/{product_id:path}/request", status_code=202)

@@ -9,10 +9,10 @@ from fastapi.responses import StreamingResponse
 from descgen_schemas.fields import Id
 from descgen_workers.errors import RefusedError
 from descgen_workers.seller import decisions
-from descgen_workers.seller.aspects import aspects
 from descgen_workers.seller.deliveries import dismiss
 from descgen_workers.seller.export import FILES, Format, exported
 from descgen_workers.seller.paging import Listing
+from descgen_workers.seller.points import product_points
 from descgen_workers.seller.products import product_detail, products
 from descgen_workers.store.tables import Product
 from descgen_workers.web.fields import Ordinal
@@ -53,8 +53,8 @@ def export_page(visit: Reading) -> Response:
 def product_page(visit: Reading, product_id: _ProductId) -> Response:
     with visit.service.reading() as tx:
         product = product_detail(tx, visit.seller, product_id)
-        found = [] if visit.is_refresh else aspects(tx, visit.seller, product_id)
-    return visit.page("product.html", product=product, aspects=found)
+        found = product_points(tx, visit.seller, product_id)
+    return visit.page("product.html", product=product, said=found)
 
 
 @router.post("/product/revert")
