@@ -97,7 +97,7 @@ def test_a_product_shows_its_progress_and_then_its_points(make_site):
     first, *other_kinds = page.texts(".chart .tag")
     assert (first, sorted(other_kinds)) == ("Hazard", ["Divided", "Drawback"])
     divided, drawback, _ = sorted(points, key=lambda point: point["kind"])
-    assert page.texts(".divided .bar") == ["Say so: 2", f"Say otherwise: {drawback['agree']}"]
+    assert page.texts(".divided .bar") == ["Say so: 2", f"Say otherwise: {divided['disagree']}"]
     assert set(page.texts(".divided .for q")) == set(page.texts(".drawback .for q")) == set(PRAISE[:2])
     assert set() < set(page.texts(".drawback .against q")) <= set(DISSENT)
 
@@ -105,7 +105,7 @@ def test_a_product_shows_its_progress_and_then_its_points(make_site):
     assert (size["words"], size["praise"], size["complaints"]["reviews"]) == (
         [divided["aspect"]],
         {"reviews": 2, "quotes": divided["evidence"]},
-        drawback["agree"],
+        max(divided["disagree"], drawback["agree"]),
     )
 
 
