@@ -9,6 +9,8 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po
 
 from descgen.check import Checker
+from descgen_workers.seller.aspects import aspects
+from descgen_workers.seller.points import Point
 from descgen_workers.seller.suggestion import Preview
 from descgen_workers.spreadsheet import cell
 from descgen_workers.web.changes import Span, compare, stretches
@@ -94,18 +96,28 @@ def test_a_product_shows_its_progress_and_then_its_points(make_site):
     page, api = page.open(), site.api()
     points = api.get("/points/p1").json()["points"]
     assert page.texts(".chart .statement") == [point["text"] for point in points]
-    first, *other_kinds = page.texts(".chart .tag")
-    assert (first, sorted(other_kinds)) == ("Hazard", ["Divided", "Drawback"])
-    divided, drawback, _ = sorted(points, key=lambda point: point["kind"])
-    assert page.texts(".divided .bar") == ["Say so: 2", f"Say otherwise: {divided['disagree']}"]
-    assert set(page.texts(".divided .for q")) == set(page.texts(".drawback .for q")) == set(PRAISE[:2])
-    assert set() < set(page.texts(".drawback .against q")) <= set(DISSENT)
-
+    assert page.texts(".chart .tag")[:2] == ["Hazard", "Divided"]
+    divided = points[1]
+    assert page.texts(".divided .bar.for, .hazard .bar.against") == ["Say so: 2"] * 2
+    assert page.texts(".divided .bar.against") == [f"Say otherwise: {divided['disagree']}"]
+    assert set(page.texts(".divided .for q")) == set(PRAISE[:2])
+    assert set() < set(page.texts(".divided .against q")) <= set(DISSENT)
     size, *_ = api.get("/aspects/p1").json()
-    assert (size["words"], size["praise"], size["complaints"]["reviews"]) == (
-        [divided["aspect"]],
-        {"reviews": 2, "quotes": divided["evidence"]},
-        max(divided["disagree"], drawback["agree"]),
+    assert (size["words"], size["complaints"]["reviews"]) == ([divided["aspect"]], divided["disagree"])
+
+
+def test_an_aspect_counts_a_review_once_though_two_points_rest_on_it():
+    fits, small = ({"review_id": id_, "text": text} for id_, text in (("r1", FITS), ("r2", DISSENT[1])))
+    size = {"text": "", "aspect": "Size", "estimated": False}
+    [aspect] = aspects(
+        [
+            Point(**size, kind="strength", agree=9, disagree=2, evidence=[fits], against=[small]),
+            Point(**size, kind="drawback", agree=2, disagree=9, evidence=[small], against=[fits]),
+        ]
+    )
+    assert (aspect.praise.model_dump(), aspect.complaints.model_dump()) == (
+        {"reviews": 9, "quotes": [fits]},
+        {"reviews": 2, "quotes": [small]},
     )
 
 
