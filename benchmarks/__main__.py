@@ -5,7 +5,7 @@ import multiprocessing
 import sys
 from pathlib import Path
 
-from benchmarks import drafts, llm_calls, one_review, pool_workers, reading, selection, slow_endpoint
+from benchmarks import drafts, llm_calls, one_review, points, pool_workers, reading, selection, slow_endpoint
 from benchmarks.inputs import Inputs
 
 BENCHMARKS = {
@@ -13,6 +13,7 @@ BENCHMARKS = {
     "service": pool_workers.beside_extraction,
     "one-review": one_review.run,
     "selection": selection.run,
+    "points": points.run,
     "drafts": drafts.run,
     "slow-endpoint": slow_endpoint.run,
     "llm-calls": llm_calls.run,

@@ -17,7 +17,7 @@ from sqlalchemy import func, select
 import descgen
 from benchmarks.inputs import Inputs
 from benchmarks.stepped import deliver, embedded
-from descgen.check import entail
+from descgen.models import entail
 from descgen_workers.runtime.process import loops_for
 from descgen_workers.store.tables import Job
 from tests.endpoint import Endpoint, completion

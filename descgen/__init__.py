@@ -8,11 +8,14 @@ from descgen.files import read_products, read_reviews
 from descgen.pipeline import (
     CheckedDescription,
     Description,
+    ProductPoints,
     ScoredSentence,
     check_descriptions,
     describe,
+    points_of,
     sentences,
 )
+from descgen.points.point import Point
 from descgen.settings import Settings
 
 __all__ = [
@@ -22,13 +25,16 @@ __all__ = [
     "Description",
     "InputError",
     "ModelError",
+    "Point",
     "Product",
+    "ProductPoints",
     "Quote",
     "Review",
     "ScoredSentence",
     "Settings",
     "check_descriptions",
     "describe",
+    "points_of",
     "read_products",
     "read_reviews",
     "sentences",

@@ -11,9 +11,11 @@ from descgen.check.claims import Claim, claim_texts, prose_of
 from descgen.errors import WriterAccessError, WriterError
 from descgen.extract.collect import Progress, Reviewed, current, encoded_windows, extract_all, read_pools
 from descgen.extract.extractor import Extractor
-from descgen.extract.pool import window
+from descgen.extract.pool import window, window_and_alarming
 from descgen.languages import LANGUAGES, code_of, detect
 from descgen.methods import MethodName
+from descgen.points.find import find_points
+from descgen.points.point import Point
 from descgen.settings import Settings
 from descgen.stages import (
     brief_for,
@@ -70,6 +72,16 @@ class CheckedDescription:
     reason: str | None = None
     """Why nothing was checked."""
     review_languages: Mapping[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ProductPoints:
+    product_id: str
+    shop: str | None
+    language: str
+    points: tuple[Point, ...]
+    reviews: int
+    """How many have something to read. Copies count once."""
 
 
 def describe(
@@ -146,6 +158,26 @@ def sentences(
             )
 
 
+def points_of(
+    reviews: Iterable[Review],
+    products: Iterable[Product] = (),
+    *,
+    settings: Settings | None = None,
+    progress: Progress | None = None,
+) -> Iterator[ProductPoints]:
+    """What buyers say of each product that is listed or reviewed, however few its reviews are."""
+    settings = settings or Settings.from_environment()
+    extractor = Extractor(settings, vectors=False)
+    pools = read_pools(reviews, products, extractor, progress)
+    for done, reviewed in enumerate(pools):
+        if progress:
+            progress("Finding points", done, len(pools))
+        product, (pool, alarming) = reviewed.product, window_and_alarming(reviewed.pool, settings.window)
+        language = language_of(product.language, pool, settings)
+        points = find_points(pool, language, settings, reviews=reviewed.reviews, alarming=alarming)
+        yield ProductPoints(product.product_id, product.shop, language.code, tuple(points), reviewed.reviews)
+
+
 def check_descriptions(
     reviews: Iterable[Review],
     products: Iterable[Product],
@@ -170,14 +202,16 @@ def _draft(reviewed: Reviewed, writer: Writer, method: MethodName, settings: Set
     language = language_of(reviewed.product.language, pool, settings)
     if method == "published":
         return write_published_draft(published_brief(reviewed.data, pool, language), writer)
-    checker = Checker(reviewed.data, pool, language, settings)
+    checker = Checker(reviewed.data, pool, language, settings, reviewed.reviews)
     return write_draft(brief_for(checker, settings.style), writer, checker, settings)
 
 
 def _assess(reviewed: Reviewed, settings: Settings) -> Description:
     """A product's result before writing. It has a reason unless the product is ready to be written about."""
     product, count = reviewed.product, reviewed.candidates
-    language = language_of(product.language, window(reviewed.pool, settings.window), settings)
+    language = language_of(
+        product.language, window(reviewed.pool, settings.window, is_distinct=True), settings
+    )
     return Description(
         *(product.product_id, product.shop, "waiting", code_of(product.language) or language.code, count),
         reason=waiting_for(count, settings.threshold, product.title, product.category, product.language),
@@ -199,5 +233,7 @@ def _checked(reviewed: Reviewed, settings: Settings) -> CheckedDescription:
     claims = claim_texts(text, LANGUAGES[code])
     if len(claims) > MAX_CLAIMS:
         return replace(result, reason=f"the description has more than {MAX_CLAIMS} sentences")
-    checker = Checker(replace(reviewed.data, description=None), pool, LANGUAGES[code], settings)
+    checker = Checker(
+        replace(reviewed.data, description=None), pool, LANGUAGES[code], settings, reviewed.reviews
+    )
     return replace(result, claims=tuple(map(checker.check, claims)))

@@ -45,7 +45,7 @@ def language_of(tag: str | None, pool: Iterable[PooledSentence], settings: Setti
 
 def brief_for(checker: Checker, style: Style, variation: int = 0, echoes: Echoes | None = None) -> Brief:
     """Leaves out what the check would only withhold again."""
-    product = checker.product
+    product, disputed = checker.product, checker.points.disputed
 
     def allowed(candidate: PooledSentence) -> bool:
         text, language = candidate.text, LANGUAGES[candidate.language]
@@ -54,10 +54,14 @@ def brief_for(checker: Checker, style: Style, variation: int = 0, echoes: Echoes
             or broken_rule(text, language, product.title, but=("personal", "sales_pitch"))
             or regulated_in(text, language) - checker.vouched_terms
             or checker.names_another(text, language)
+            or candidate in disputed
             or (echoes and echoes.is_near(candidate))
         )
 
     selection = select(checker.pool, allowed)
+    # The model is too slow for every candidate, and few are regulated.
+    if regulated := checker.regulated(selection):
+        selection = select(checker.pool, lambda candidate: candidate not in regulated and allowed(candidate))
     return Brief(product.title, product.category, selection, checker.language, style, variation=variation)
 
 

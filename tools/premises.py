@@ -79,16 +79,6 @@ def examples_of(claims: ClaimSet, settings: Settings, chance: random.Random) -> 
             yield Example((premise(silent[:4]), point.text), _NOT_SUPPORTED)
 
 
-def pairs_of(claims: ClaimSet, chance: random.Random) -> Iterator[Example]:
-    """Single sentences, for the screen. Most say nothing of a point, so the others come twice."""
-    texts = claims.sentences
-    for point in claims.points:
-        sides = {SUPPORTS: point.supporting * 2, DISPUTES: point.disputing * 2}
-        silent = [n for n in point.read or range(len(texts)) if n not in point.supporting + point.disputing]
-        for right, indexes in (sides | {NEUTRAL: chance.sample(silent, min(6, len(silent)))}).items():
-            yield from (Example((texts[index], point.text), right) for index in indexes)
-
-
 def _with_reading_lists(claims: ClaimSet, settings: Settings) -> ClaimSet:
     """Where the whole set was judged, a claim is shown with what the check would retrieve for it."""
     if all(compound.read is not None for compound in claims.compounds):

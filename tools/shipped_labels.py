@@ -22,6 +22,7 @@ from descgen.train.loop import Example
 
 LABELS = Path(__file__).parent.parent / "labels"
 HELPFUL, INVENTED = "helpful-sentences", "invented"
+_QUESTIONS = {"epqa", "hetpqa-answers"}
 # Non-commercial, for research only, or (earphones) kept to choose settings on.
 _HELD_OUT_SOURCES = {"devices", "earphones", "household"}
 # Drawn at random from the two Portuguese sources.
@@ -49,8 +50,24 @@ def _rows(path: Path) -> list[Row]:
 def _texts(data: Path, source: str) -> list[Row]:
     if source == INVENTED:
         return _rows(LABELS / "invented-sentences.jsonl")
+    if source in _QUESTIONS:
+        return [{"text": row["candidate"]} for row in _rows(data / f"questions/{source}.jsonl.gz")]
+    if source == "oposum":
+        return [{"text": " ".join(row["text"] for row in clauses)} for clauses in oposum_reviews(data)]
     name = "sentences/helpfulness" if source == HELPFUL else f"reviews/{source}/reviews"
     return _rows(data / f"{name}.jsonl.gz")
+
+
+def oposum_reviews(data: Path) -> list[list[Row]]:
+    """Each review's clauses."""
+    by_review: dict[str, list[Row]] = {}
+    for row in _rows(data / "sentences/oposum.jsonl.gz"):
+        by_review.setdefault(row["review_id"], []).append(row)
+    return list(by_review.values())
+
+
+def row_of(data: Path, source: str, row: int) -> Row:
+    return _texts(data, source)[row]
 
 
 def _text_at(data: Path, source: str, place: str) -> str:
@@ -119,6 +136,17 @@ def invented_pairs(languages: set[str]) -> Iterator[Example]:
     for row in _rows(LABELS / "invented-pairs.jsonl"):
         if "pt" in languages or row["language"] == detect(row["premise"], "en") == "en":
             yield Example((row["premise"], row["claim"]), stances[row["stance"]])
+
+
+def regulated_sentences(folder: Path) -> Iterator[tuple[str, str]]:
+    """Each with its label, which is that of the heading above it."""
+    for path in sorted(folder.glob("*.txt")):
+        label = ""
+        for line in filter(None, path.read_text("utf-8").splitlines()):
+            if line.startswith("# "):
+                label = line.split()[1]
+            else:
+                yield line, label
 
 
 def portuguese_test_claims(data: Path) -> Iterator[Row]:

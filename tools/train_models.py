@@ -1,6 +1,6 @@
 """Train the shipped weights. See docs/models.md.
 
-Usage: python tools/train_models.py DATA classifier|entailment|screen|published [en|pt]
+Usage: python tools/train_models.py DATA classifier|entailment|regulated|published [en|pt]
 """
 
 import random
@@ -9,17 +9,18 @@ from pathlib import Path
 
 import shipped_labels
 import torch
-from premises import examples_of, pairs_of
+from premises import examples_of
 
+from descgen.check.regulated import REGULATIONS
 from descgen.extract.classify import weights_name
-from descgen.models.entail import SCREEN, Stance, weights_for
-from descgen.models.hub import WEIGHTS
+from descgen.models.entail import Stance, weights_for
+from descgen.models.hub import REGULATED, WEIGHTS
 from descgen.models.tuned import TunedModel
 from descgen.published.bayes import NaiveBayes
 from descgen.settings import Settings
 from descgen.train.classifier import FROM_SCRATCH, fit_classifier, untrained
 from descgen.train.labels import LabelledSentence, read_labels
-from descgen.train.loop import Schedule, fit
+from descgen.train.loop import Example, Schedule, fit
 
 _CLASSIFIER_RUNS = {"en": 2, "pt": 1}
 # The lowest four layers stay as they are, which saves a fifth of the time.
@@ -32,8 +33,8 @@ _ENTAILMENT_SCHEDULES = {
     "en": Schedule(epochs=1, learning_rate=3e-4, tokens_per_batch=900, head_batches=25),
     "pt": Schedule(epochs=1, learning_rate=5e-4, tokens_per_batch=1100),
 }
-_SCREEN_ADAPTER = {"r": 24, "lora_alpha": 48, "target_modules": r"encoder\..*\.(query|key|value|dense)"}
-_SCREEN_SCHEDULE = Schedule(epochs=1, learning_rate=8e-4, tokens_per_batch=900)
+_REGULATED_ADAPTER = {"r": 24, "lora_alpha": 48, "target_modules": r"encoder\..*\.(query|key|value|dense)"}
+_REGULATED_SCHEDULE = Schedule(epochs=3, learning_rate=6e-4, tokens_per_batch=512, head_batches=40)
 
 
 def public_labels(data: Path, language: str) -> list[LabelledSentence]:
@@ -87,15 +88,16 @@ def train_entailment_model(data: Path, language: str) -> None:
     model.save(weights_for(language))
 
 
-def train_screen(data: Path) -> None:
-    chance = random.Random(0)  # noqa: S311 - a sample, not a secret
-    sets = [claims for claims in shipped_labels.claim_sets(data) if claims.language == "en"]
-    examples = [example for claims in sets for example in pairs_of(claims, chance)]
-    examples += shipped_labels.invented_pairs({"en"})
+def train_regulated() -> None:
+    labels = [*REGULATIONS, "none"]
+    examples = [
+        Example(text, [label == each for each in labels])
+        for text, label in shipped_labels.regulated_sentences(shipped_labels.LABELS / "regulated")
+    ]
     torch.manual_seed(0)
-    model = TunedModel(Settings().encoder, len(Stance._fields), 160, _SCREEN_ADAPTER)
-    fit(model, examples, [len(Stance._fields)], _SCREEN_SCHEDULE, show_step)
-    model.save(SCREEN)
+    model = TunedModel(Settings().multilingual_encoder, len(labels), 160, _REGULATED_ADAPTER)
+    fit(model, examples, [len(labels)], _REGULATED_SCHEDULE, show_step)
+    model.save(REGULATED)
 
 
 def main(data: Path, what: str, language: str = "en") -> None:
@@ -103,8 +105,8 @@ def main(data: Path, what: str, language: str = "en") -> None:
         sentences = public_labels(data, "en")
         bayes = NaiveBayes.train([s.text for s in sentences], [s.usable for s in sentences])
         bayes.save(WEIGHTS / "published.safetensors")
-    elif what == "screen":
-        train_screen(data)
+    elif what == "regulated":
+        train_regulated()
     else:
         {"classifier": train_classifier, "entailment": train_entailment_model}[what](data, language)
 

@@ -1,45 +1,61 @@
-"""Stage 4: a verdict for each sentence of a description, with the quotes for and against it."""
+"""The last step: a verdict for each sentence of a description, with the quotes for and against it."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from descgen.check.cite import QUOTES_PER_SIDE, backing, quotes
+from descgen.check.agreement import Agreement
+from descgen.check.cite import backing
 from descgen.check.claims import Claim
-from descgen.check.contest import Tally, tally
-from descgen.check.evidence import Evidence, Found
+from descgen.check.evidence import Evidence, Found, is_evidence
 from descgen.check.listing import broken_rule, capitalised_within, foreign_names
-from descgen.check.support import contradicting_lines, entailed, hard_facts, regulated_terms
+from descgen.check.regulated import VOUCHABLE, regulations_of
+from descgen.check.subject import subject_of
+from descgen.check.support import (
+    contradicting_lines,
+    entailed,
+    hard_facts,
+    lines_for,
+    regulated_terms,
+    stating,
+)
 from descgen.extract.pool import PooledSentence, in_one_space
 from descgen.languages import Language
 from descgen.languages.language import unaccented
-from descgen.models.entail import load_entailment, load_screened, premise_of
+from descgen.models.entail import load_entailment, premise_of
+from descgen.points.count import QUOTES_PER_SIDE, Tally, quotes
+from descgen.points.find import Points
 from descgen.product_data import ProductData
 from descgen.settings import Settings
-from descgen.text.split import capitalised, words_of
+from descgen.text.split import capitalised, stems_of, words_of
 
 SUPPORTED_CHANCE = 0.5
 # Lower, so that a claim near the line is not withdrawn over a change that says nothing of it.
 _STILL_SUPPORTED_CHANCE = 0.2
 MAX_CLAIM_CHARACTERS = 600
-# The model finds a vague fragment, such as "Durable", in any long premise. One sentence has to say it.
-_FRAGMENT_WORDS = 2
 
 
 class Checker:
     """For one product. `pool` is a `window`, so it holds no copies."""
 
     def __init__(
-        self, product: ProductData, pool: Sequence[PooledSentence], language: Language, settings: Settings
+        self,
+        product: ProductData,
+        pool: Sequence[PooledSentence],
+        language: Language,
+        settings: Settings,
+        reviews: int = 0,
     ) -> None:
+        """If the product has more `reviews` than the window holds, counts are scaled up to them."""
         self.product, self.language, self._settings = product, language, settings
-        self.pool, self.encoder = in_one_space(pool, language, settings)
+        self.points = Points(pool, settings, reviews)
+        comparable, self.encoder = in_one_space(self.points.pool, language, settings)
+        self.pool = [*filter(is_evidence, comparable)]
         self._evidence = Evidence(product, self.pool, self.encoder, language)
         foreign = next((s.language for s in self.pool if s.language != "en"), language.code)
         self._entailment = load_entailment(foreign, settings)
-        self._screened = load_screened(foreign, settings)
-        self._tallies: dict[str, Tally] = {}
+        self._agreement = Agreement(self.points, self._evidence, self._entailment, settings)
 
     def check(self, sentence: str) -> Claim:
         if reason := self.forbidden(sentence):
@@ -50,10 +66,22 @@ class Checker:
         """The listing rule that the sentence breaks, if any."""
         if reason := broken_rule(sentence, self.language, self.product.title):
             return reason
-        return "name" if self.names_another(sentence, self.language) else None
+        if self.names_another(sentence, self.language):
+            return "name"
+        [regulation] = regulations_of([sentence], self._settings)
+        return None if regulation in VOUCHABLE else regulation
 
     def names_another(self, sentence: str, language: Language) -> bool:
         return bool(foreign_names(sentence, language, self._own_words, self._names_in_reviews))
+
+    def regulated(self, sentences: Sequence[PooledSentence]) -> set[PooledSentence]:
+        """Those whose claim is forbidden, or is for the seller to make."""
+        found = regulations_of([sentence.text for sentence in sentences], self._settings)
+        return {
+            sentence
+            for sentence, regulation in zip(sentences, found, strict=True)
+            if regulation and not (regulation in VOUCHABLE and self.vouched_terms)
+        }
 
     def weigh(self, sentence: str, least_chance: float = SUPPORTED_CHANCE) -> Claim:
         """The verdict of the evidence alone, listing rules aside."""
@@ -64,42 +92,38 @@ class Checker:
             return Claim(
                 sentence, "unsupported", reason="product_data", product_data=tuple(lines[:QUOTES_PER_SIDE])
             )
-        hard = hard_facts(found, self._evidence, self._entailment)
-        tallies: list[Tally] = []
-        for index in range(len(found.parts)):
-            tallies.append(self._tally(found, index))
-            if index not in hard.settled_parts and tallies[-1].contested(self._settings):
-                break  # one such part decides
+        hard = hard_facts(found, self._evidence, self._entailment, self._assuring(found))
+        tallies = [self._tally(found, index) for index in range(len(found.parts))]
         open_to_dispute = [t for index, t in enumerate(tallies) if index not in hard.settled_parts]
         worst = max(
-            open_to_dispute or tallies, key=lambda t: (t.contested(self._settings), t.share_against, -t.agree)
+            [t for t in open_to_dispute or tallies if t.supporting or t.disputing] or tallies,
+            key=lambda t: (t.contested(self._settings), t.share_against, -len(t.supporting)),
         )
         claim = Claim(
-            sentence,
-            "supported",
-            (),
-            quotes(worst.disputing),
-            agree=round(worst.agree),
-            disagree=round(worst.disagree),
+            sentence, "supported", (), quotes(worst.disputing), agree=worst.agree, disagree=worst.disagree
         )
         if open_to_dispute and worst.contested(self._settings):
             return replace(claim, verdict="contested", reason="disputed", evidence=quotes(worst.supporting))
         if hard.fault:
             return replace(claim, verdict="unsupported", reason=hard.fault, evidence=quotes(hard.sentences))
-        support = entailed(found, self._evidence, self._entailment)
-        if support.chance < least_chance:
+        stated = {
+            index: stating(lines_for(found, index, self._evidence), part.statement, self._entailment)
+            for index, part in enumerate(found.parts)
+            if not tallies[index].supporting and index not in hard.backed_parts
+        }
+        if (
+            not all(stated.values())
+            or self._is_unheard_of(subject_of(found.sentence, self.language))
+            or entailed(found, self._evidence, self._entailment).chance < least_chance
+        ):
             return replace(claim, verdict="unsupported", reason="no_evidence")
-        evidence, stated = backing(tallies, hard, support.premise, self.product.name)
-        if len(words_of(sentence)) <= _FRAGMENT_WORDS and not claim.agree:
-            alone = self._entailment.stances([(line, sentence) for line in stated])
-            if all(stance.supports < least_chance for stance in alone):
-                return replace(claim, verdict="unsupported", reason="no_evidence")
-        return replace(claim, evidence=evidence, product_data=stated)
+        vouching = dict.fromkeys([*hard.lines, *(of_part[0].text for of_part in stated.values())])
+        return replace(claim, evidence=backing(tallies, hard), product_data=tuple(vouching))
 
     def rests_on_one_review(self, claim: Claim) -> bool:
         """Whether some part of a supported claim has no second review, and no word of the seller's."""
         found = self._find(claim.text)
-        lone = [index for index in range(len(found.parts)) if self._tally(found, index).agree < 2]
+        lone = [index for index in range(len(found.parts)) if len(self._tally(found, index).supporting) < 2]
         return len(lone) > len(claim.product_data)
 
     def follows_from(self, said: Sequence[str], sentence: str) -> bool:
@@ -108,9 +132,12 @@ class Checker:
         return stance.supports >= SUPPORTED_CHANCE
 
     def recheck(self, claim: Claim) -> Claim:
-        """A claim that once passed, against today's pool and product data."""
+        """A claim that once passed, against today's rules, pool and product data."""
+        if reason := self.forbidden(claim.text):
+            return Claim(claim.text, "forbidden", reason=reason)
         # Quotes that merely aged out of the window still hold, so their absence proves nothing.
-        in_pool = {(sentence.review_id, sentence.text) for sentence in self.pool}
+        void = [sentence for sentence in self.points.pool if sentence.reading and sentence.reading.void]
+        in_pool = {(sentence.review_id, sentence.text) for sentence in (*self.pool, *void)}
         aged = any((quote.review_id, quote.text) not in in_pool for quote in claim.evidence)
         now = self.weigh(claim.text, _STILL_SUPPORTED_CHANCE)
         lacks_reviews = now.verdict == "unsupported" and now.reason not in {
@@ -124,12 +151,27 @@ class Checker:
         return self._evidence.find(capitalised(self.language.grammar.connective.sub("", sentence)))
 
     def _tally(self, found: Found, part: int) -> Tally:
-        statement = found.parts[part].statement
-        if statement not in self._tallies:  # a repair asks again of the parts that it keeps
-            self._tallies[statement] = tally(
-                statement, found.of_pool[part], self.pool, self._screened, self._settings
-            )
-        return self._tallies[statement]
+        return self._agreement.tally(found.parts[part].statement, found.of_pool[part])
+
+    def _is_unheard_of(self, subject: set[str]) -> bool:
+        """Words cannot be compared across languages."""
+        is_one_language = all(sentence.language == self.language.code for sentence in self.pool)
+        return bool(subject) and is_one_language and subject.isdisjoint(self._known_stems)
+
+    def _assuring(self, found: Found) -> list[int]:
+        """The parts that only the seller can vouch for. If the whole is such but no part is, all of them."""
+        whole, *parts = regulations_of([found.sentence, *(p.statement for p in found.parts)], self._settings)
+        assuring = [index for index, regulation in enumerate(parts) if regulation in VOUCHABLE]
+        return (assuring or list(range(len(parts)))) if whole in VOUCHABLE else []
+
+    @cached_property
+    def _known_stems(self) -> set[str]:
+        texts = [
+            self.product.name,
+            *(line.text for line in self._evidence.lines),
+            *(s.text for s in self.pool),
+        ]
+        return set(stems_of(" ".join(texts), self.language))
 
     @cached_property
     def vouched_terms(self) -> frozenset[str]:

@@ -20,6 +20,21 @@ _LINES_PER_PREMISE = 2
 _RELATED_LINE = 0.35
 # Support is looked for in complaints last.
 _COMPLAINT_PENALTY = 0.08
+_LEAST_STARS = 2.5
+
+
+def is_evidence(sentence: PooledSentence) -> bool:
+    return sentence.kind != "context" and not (sentence.reading and sentence.reading.void)
+
+
+def can_support(sentence: PooledSentence) -> bool:
+    """What is listed as a fault is no selling point, and a one-star review's praise is too often ironic."""
+    return sentence.section != "cons" and (sentence.rating or _LEAST_STARS) >= _LEAST_STARS
+
+
+def complains(sentence: PooledSentence) -> bool:
+    mentions = sentence.reading.mentions if sentence.reading else ()
+    return sentence.kind == "complaint" or any(mention.side != "praise" for mention in mentions)
 
 
 @dataclass(frozen=True)
@@ -55,6 +70,7 @@ class Evidence:
         self._pool_index = Index([sentence.text for sentence in pool], vectors, encoder, language)
         texts = [line.text for line in self.lines]
         self._line_index = Index(texts, encoder.encode(texts), encoder, language)
+        self.supporting = np.array([can_support(sentence) for sentence in pool], bool)
         self._penalties = np.array([_COMPLAINT_PENALTY * (s.kind == "complaint") for s in pool], np.float32)
 
     def find(self, sentence: str) -> Found:
@@ -71,10 +87,13 @@ class Evidence:
         each = _SENTENCES_PER_PART + (part is None and len(found.parts) == 1)
         sentences: list[PooledSentence] = []
         room = _PREMISE_CHARACTERS - sum(len(line.text) for line in lines) // 2
-        for index in best_of_each(found.of_pool[rows] - self._penalties, each, _SENTENCES_PER_PREMISE):
+        relevance = np.where(self.supporting, found.of_pool[rows] - self._penalties, -np.inf)
+        for index in best_of_each(relevance, each, _SENTENCES_PER_PREMISE):
             sentence = self.pool[index]
-            if len(sentence.text) <= room and not any(
-                sentence.text in s.text or s.text in sentence.text for s in sentences
+            if (
+                self.supporting[index]
+                and len(sentence.text) <= room
+                and not any(sentence.text in s.text or s.text in sentence.text for s in sentences)
             ):
                 sentences.append(sentence)
                 room -= len(sentence.text)

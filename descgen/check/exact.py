@@ -30,8 +30,8 @@ _CONVERSIONS = {
 # A product has one of each, whereas it has several lengths and durations.
 RATINGS = frozenset({"W", "mAh", "l", "MP"})
 DURATIONS = frozenset({"s", "min", "day", "week", "month", "year"})
-# These cover many different promises, so the term alone proves nothing.
-LOOSE_TERMS = frozenset({"allergy", "certified", "safe", "standard"})
+# This term covers many different marks, so it alone proves nothing.
+STANDARD = "standard"
 _LIKENESS = re.compile(r"-?(like|look|style|free|soft|smooth|effect|toned?|colou?red)\b", re.IGNORECASE)
 # Not the "non" of a "non-stick ceramic pan", nor the "sem" of "sem glúten e vegano".
 _DENIAL = re.compile(
@@ -160,7 +160,7 @@ def regulated_affirmed_in(key: str | None, text: str, language: Language) -> fro
         affirmed = regulated_in(f"{key} {value}", language)  # "BPA: free", "free from: gluten, soy"
     else:
         affirmed = _undenied(value, language)
-    return affirmed - LOOSE_TERMS if language.facts.warning.search(text) else affirmed
+    return affirmed - {STANDARD} if language.facts.warning.search(text) else affirmed
 
 
 def _undenied(text: str, language: Language) -> frozenset[str]:

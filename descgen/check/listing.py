@@ -56,7 +56,9 @@ def capitalised_within(text: str, language: Language) -> list[str]:
     return [
         w
         for w in inner
-        if w[0].isupper() and not w.split("-")[0].isupper() and not language.facts.not_names.match(w)
+        if w[0].isupper()
+        and not w.split("-")[0].removesuffix("s").isupper()
+        and not language.facts.not_names.match(w)
     ]
 
 

@@ -1,5 +1,6 @@
 """Whether the evidence bears a sentence out, and whether the seller's data allows it."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,6 +36,8 @@ class HardFacts:
     fault: str | None
     sentences: list[PooledSentence]
     lines: list[str]
+    backed_parts: set[int]
+    """Those with a hard fact that the seller or two reviews state."""
     settled_parts: set[int]
     """Those that the seller states, which no review overrules."""
 
@@ -82,28 +85,45 @@ def contradicting_lines(found: Found, evidence: Evidence, entailment: Entailment
     return list(dict.fromkeys(against))
 
 
-def hard_facts(found: Found, evidence: Evidence, entailment: Entailment) -> HardFacts:
+def stating(lines: Sequence[Line], statement: str, entailment: Entailment) -> list[Line]:
+    """Those of the first few lines that say the statement, and do not merely share a word with it."""
+    stances = entailment.stances([(line.text, statement) for line in lines[:_LINES_READ]])
+    return [line for line, stance in zip(lines, stances, strict=False) if stance.supports > 0.5]
+
+
+def lines_for(found: Found, part: int, evidence: Evidence) -> list[Line]:
+    """The seller's lines that may bear a part out. The product's name is one if they share a word."""
+    name, words = (
+        set(stems_of(text, evidence.language)) for text in (evidence.name, found.parts[part].words)
+    )
+    related = [line for line in evidence.related_lines(found, part) if line.vouches]
+    return [evidence.vouching[0], *related] if name & words else related
+
+
+def hard_facts(
+    found: Found, evidence: Evidence, entailment: Entailment, assuring: Collection[int]
+) -> HardFacts:
+    """`assuring` are the parts that promise safety, or freedom from an allergen."""
     language, vouching = evidence.language, evidence.vouching
     faults: list[str] = []
     sentences: list[PooledSentence] = []
     lines: list[str] = []
+    backed: set[int] = set()
     settled: set[int] = set()
 
-    def stating(candidates: list[Line], part: int) -> list[Line]:
-        """Those that say the part, and do not merely share a word or a number with it."""
-        pairs = [(line.text, found.parts[part].statement) for line in candidates[:_LINES_READ]]
-        return [
-            line for line, s in zip(candidates, entailment.stances(pairs), strict=False) if s.supports > 0.5
-        ]
+    def saying(candidates: list[Line], part: int) -> list[Line]:
+        return stating(candidates, found.parts[part].statement, entailment)
 
     def require(fault: str, part: int, by_seller: list[Line], by_reviews: list[PooledSentence]) -> None:
+        backed.add(part)
         if by_seller:
             lines.append(by_seller[0].text)
-            settled.update([part] if stating(by_seller, part) else [])
+            settled.update([part] if saying(by_seller, part) else [])
         elif count_reviews(by_reviews) < REVIEWS_FOR_A_HARD_FACT:
             faults.append(fault)
         sentences.extend(list({s.original: s for s in by_reviews}.values())[:REVIEWS_FOR_A_HARD_FACT])
 
+    named: set[int] = set()
     for term in sorted(exact.regulated_in(found.sentence, language)):
         # A list can spread a term over its parts: "free of gluten and soy".
         index = next(
@@ -111,15 +131,16 @@ def hard_facts(found: Found, evidence: Evidence, entailment: Entailment) -> Hard
         )
         by_seller = [line for line in vouching if term in regulated_terms(line)]
         require(
-            "needs_product_data",
-            index,
-            stating(by_seller, index) if term in exact.LOOSE_TERMS else by_seller,
-            [],
+            "needs_product_data", index, by_seller if term != exact.STANDARD else saying(by_seller, index), []
         )
+        named.add(index)
+    for index in set(assuring) - named:
+        calm = [line for line in lines_for(found, index, evidence) if not _warns(line)]
+        require("needs_product_data", index, saying(calm, index), [])
     for index, part in enumerate(found.parts):
         relevance = found.of_pool[index]
         ranked = np.argsort(-relevance, kind="stable")
-        near = [evidence.pool[i] for i in ranked if relevance[i] >= _ON_THE_POINT]
+        near = [evidence.pool[i] for i in ranked if relevance[i] >= _ON_THE_POINT and evidence.supporting[i]]
         for quantity in exact.quantities_in(part.words):
             by_seller = [line for line in vouching if quantity.stated_in(_quantities(line))]
             by_reviews = [s for s in near if quantity.stated_in(exact.quantities_in(s.text))]
@@ -131,7 +152,7 @@ def hard_facts(found: Found, evidence: Evidence, entailment: Entailment) -> Hard
             require(
                 "number",
                 index,
-                by_seller if quantity.unit in exact.RATINGS else stating(by_seller, index),
+                by_seller if quantity.unit in exact.RATINGS else saying(by_seller, index),
                 by_reviews,
             )
         for material in exact.materials_in(part.words, language):
@@ -143,11 +164,10 @@ def hard_facts(found: Found, evidence: Evidence, entailment: Entailment) -> Hard
                 "material", index, [line for line in vouching if material in _materials(line)], by_reviews
             )
         if language.facts.compatibility.search(part.statement):
-            related = [vouching[0], *(line for line in evidence.related_lines(found, index) if line.vouches)]
             stances = entailment.stances([(s.text, part.statement) for s in near[:_REVIEWS_READ]])
             by_reviews = [s for s, stance in zip(near, stances, strict=False) if stance.supports > 0.5]
-            require("compatibility", index, stating(related, index), by_reviews)
-    return HardFacts(next(iter(faults), None), sentences, lines, settled)
+            require("compatibility", index, saying(lines_for(found, index, evidence), index), by_reviews)
+    return HardFacts(next(iter(faults), None), sentences, lines, backed, settled)
 
 
 def _quantities(line: Line) -> frozenset[exact.Quantity]:
@@ -167,6 +187,10 @@ def regulated_terms(line: Line) -> frozenset[str]:
     return frozenset().union(
         *(exact.regulated_affirmed_in(line.key, line.text, lang) for lang in LANGUAGES.values())
     )
+
+
+def _warns(line: Line) -> bool:
+    return any(language.facts.warning.search(line.text) for language in LANGUAGES.values())
 
 
 def _names_the_material(line: Line) -> bool:

@@ -205,7 +205,7 @@ ENGLISH = Language(
         product_noun="product",
         any_product=(
             "item device unit model version design construction build material finish style look size shape "
-            "quality texture flavor flavour taste fit formula result package set piece appliance garment"
+            "quality texture flavor flavour taste fit formula result package set piece appliance garment body"
         ),
         noun_first=False,
         subject="It",

@@ -170,7 +170,7 @@ PORTUGUESE = Language(
         product_noun="produto",
         any_product=(
             "produto item aparelho dispositivo modelo versão design construção material acabamento estilo "
-            "visual tamanho formato qualidade textura sabor fórmula resultado embalagem conjunto peça"
+            "visual tamanho formato qualidade textura sabor fórmula resultado embalagem conjunto peça corpo"
         ),
         noun_first=True,
         subject="O produto",

@@ -1,4 +1,4 @@
-"""The file that holds a tuned model: a LoRA adapter, a linear head, and nothing of the base model."""
+"""The file that holds a tuned model: a LoRA adapter, a head, and nothing of the base model."""
 
 import json
 from dataclasses import dataclass
@@ -50,7 +50,8 @@ def read_adapter(path: Path) -> Adapter:
             tensors = {name: file.get_tensor(name).astype(np.float32) for name in file.keys()}  # noqa: SIM118
         if header.pop("format") > FORMAT:
             raise ModelError(f"{path} was made by a newer descgen")
-        head, probe = {name: tensors.pop(f"head.{name}") for name in ("weight", "bias")}, tensors.pop("probe")
+        head = {n.removeprefix("head."): tensors.pop(n) for n in list(tensors) if n.startswith("head.")}
+        probe = tensors.pop("probe")
     except (OSError, SafetensorError, KeyError):
         raise ModelError(f"{path} is not a file of descgen's weights") from None
     return Adapter(path, header, tensors, head, probe)

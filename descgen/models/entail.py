@@ -3,7 +3,7 @@
 import hashlib
 import json
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +14,6 @@ from descgen.models.hub import WEIGHTS
 from descgen.models.logits import Logits, load_logits, softmax
 from descgen.settings import Settings
 
-SCREEN = WEIGHTS / "screen-en.safetensors"
 # About 30 MB, and the checks of a few hundred products.
 _REMEMBERED_PAIRS = 100_000
 
@@ -23,10 +22,6 @@ class Stance(NamedTuple):
     supports: float
     neutral: float
     disputes: float
-
-
-Screened = Callable[[Sequence[tuple[str, str]], float], list[Stance]]
-"""Called with the pairs, and how sure the screen must be to set one aside as neutral."""
 
 
 def premise_of(name: str, texts: Iterable[str]) -> str:
@@ -61,22 +56,6 @@ def weights_for(language: str) -> Path:
 def load_entailment(language: str, settings: Settings) -> Entailment:
     """The model for any language but English reads English too."""
     return _loaded(weights_for(language), settings.entailment_model_for(language))
-
-
-def load_screened(language: str, settings: Settings) -> Screened:
-    """For single review sentences, most of which say nothing of a statement. A small model finds those."""
-    model = load_entailment(language, settings)
-    if language != "en":
-        return lambda pairs, _: model.stances(pairs)
-    screen = _loaded(SCREEN, settings.encoder)
-
-    def stances(pairs: Sequence[tuple[str, str]], sure: float) -> list[Stance]:
-        found = dict(zip(pairs, screen.stances(pairs), strict=True))
-        doubtful = [pair for pair, stance in found.items() if stance.neutral < sure]
-        found |= zip(doubtful, model.stances(doubtful), strict=True)
-        return [found[pair] for pair in pairs]
-
-    return stances
 
 
 @cache

@@ -9,6 +9,9 @@ from descgen.errors import DescgenError, ModelError
 
 WEIGHTS = Path(__file__).parent.parent / "weights"
 SKIMMER = WEIGHTS / "skimmer-en.safetensors"
+READER = WEIGHTS / "reader.safetensors"
+STATEMENTS = WEIGHTS / "statements.tsv"
+REGULATED = WEIGHTS / "regulated.safetensors"
 
 # Pickled weights are never fetched.
 _FILES: dict[str, Any] = {

@@ -1,7 +1,9 @@
 """A tuned model, run in the fastest way that this machine and its base allow."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,6 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 from descgen.models.adapters import PROBE, Adapter, read_adapter
 from descgen.models.hardware import gpu_has_room
 from descgen.models.hub import folder_of, loading
+
+if TYPE_CHECKING:
+    from descgen.models.int8.encoder import Int8Encoder
 
 Logits = Callable[[Sequence[str] | Sequence[tuple[str, str]]], ArrayLike]
 
@@ -32,12 +37,25 @@ def softmax(logits: ArrayLike) -> NDArray[np.float64]:
     return chances
 
 
-def _in_eight_bits(adapter: Adapter, base: str, folder: Path) -> Logits:
+def tuned_encoder(adapter: Adapter, base: str, folder: Path) -> "Int8Encoder":
+    """The base with the adapter folded in, in eight bits."""
     from descgen.models.int8.encoder import Int8Encoder
 
-    [probe] = Int8Encoder(folder, adapter.header["max_tokens"]).means([PROBE])
-    adapter.require_base(base, probe / np.linalg.norm(probe))
-    encoder = Int8Encoder(folder, adapter.header["max_tokens"], adapter.changes())
+    adapter.require_base(base, _probe_of(folder))
+    return Int8Encoder(folder, adapter.header["max_tokens"], adapter.changes())
+
+
+@cache
+def _probe_of(folder: Path) -> NDArray[np.float32]:
+    from descgen.models.int8.encoder import Int8Encoder
+
+    [probe] = Int8Encoder(folder, len(PROBE)).means([PROBE])
+    unit: NDArray[np.float32] = probe / np.linalg.norm(probe)
+    return unit
+
+
+def _in_eight_bits(adapter: Adapter, base: str, folder: Path) -> Logits:
+    encoder = tuned_encoder(adapter, base, folder)
     weight, bias = adapter.head["weight"], adapter.head["bias"]
     # Not `@`, whose last digits depend on the batch, and whose threads spin while the encoder works.
     return lambda texts: np.einsum("tf,of->to", encoder.means(texts), weight) + bias

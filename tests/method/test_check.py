@@ -3,11 +3,8 @@
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import descgen
-from descgen.check.contest import sample
 from descgen.check.exact import Quantity, quantities_in, regulated_in
 from descgen.languages import ENGLISH, PORTUGUESE
 from tests.method.pools import KETTLE, checker_of
@@ -98,7 +95,7 @@ def test_each_part_of_a_compound_claim_needs_its_evidence(kettle):
     ],
 )
 def test_a_hard_fact_needs_two_reviews_or_the_sellers_word(claim, review, other_review, attributes, reason):
-    assert outcome(checker_of([review, review.upper(), *KETTLE]).check(claim)) == ("unsupported", reason)
+    assert outcome(checker_of([review, *KETTLE]).check(claim)) == ("unsupported", reason)
     assert checker_of([review, other_review, *KETTLE]).check(claim).verdict == "supported"
     by_seller = checker_of(attributes=attributes).check(claim)
     assert (by_seller.verdict, len(by_seller.product_data)) == ("supported", 1)
@@ -170,30 +167,30 @@ def test_a_claim_that_a_third_dispute_is_contested_with_both_sides():
 
 
 def many(sentences, times):
-    return [f"Pair number {n + 100}. {sentence}" for n in range(times) for sentence in sentences]
+    """Only short reviews can be repeated, since longer ones would be copies."""
+    return [sentence for sentence in sentences if len(sentence.split()) < 7] * times
 
 
 def test_dissent_is_found_below_a_hundred_closer_sentences():
-    assert shoe(*many(FITS, 13), *many(RUNS_SMALL, 13)).check("It is true to size.").verdict == "contested"
+    assert shoe(*many(FITS, 21), *many(RUNS_SMALL, 26)).check("It is true to size.").verdict == "contested"
 
 
 @pytest.mark.parametrize("dissenters", [RUNS_SMALL[:1], RUNS_SMALL], ids=["one", "four"])
 def test_a_few_dissenters_among_fifty_do_not_block(dissenters):
-    assert shoe(*many(FITS, 6), *dissenters).check("It is true to size.").verdict == "supported"
+    assert shoe(*many(FITS, 10), *dissenters).check("It is true to size.").verdict == "supported"
 
 
 def test_copies_of_one_complaint_count_once():
-    assert shoe(*FITS[:3], *["They run very small."] * 9).check("It is true to size.").verdict == "supported"
+    assert (
+        shoe(*FITS[:3], *["They run very small, so I sent them back."] * 9)
+        .check("It is true to size.")
+        .verdict
+        == "supported"
+    )
 
 
 def test_complaints_on_another_point_dispute_nothing():
     assert shoe(*RUNS_SMALL).check("The sole grips well.").verdict == "supported"
-
-
-@given(st.integers(0, 300), st.integers(1, 30))
-def test_a_sample_stands_for_every_item(count, size):
-    weights = sample(list(range(count)), size)
-    assert (len(weights), sum(weights.values())) == (min(count, size), count)
 
 
 def test_a_recheck_fails_on_new_dissent_but_not_on_evidence_that_aged_out():

@@ -3,50 +3,12 @@
 import pytest
 
 from descgen.check.exact import materials_in, regulated_affirmed_in, regulated_in, says_product_is
-from descgen.check.listing import broken_rule, foreign_names
+from descgen.check.listing import foreign_names
 from descgen.check.parts import cut_before_tails
 from descgen.languages import ENGLISH as EN
 from descgen.languages import PORTUGUESE as PT
 from descgen.product_data import ProductData
 from descgen.write.repair import noun_for, pastes_title, plural_subjects, standing_alone, without_title
-
-
-@pytest.mark.parametrize(
-    ("language", "reason", "sentences"),
-    [
-        (
-            EN,
-            "health",
-            "It relieves sore muscles|It supports joint health|It corrects posture|Pain goes away",
-        ),
-        (
-            EN,
-            "testimonial",
-            "Kids love it|Buyers consider it sturdy|Most say it runs large|It is as described",
-        ),
-        (EN, "health", "It helps babies sleep better|It reduces the risk of dental damage"),
-        (EN, "health", "It suits sensitive stomachs|It is easy to digest|It is gentle on the stomach"),
-        (EN, "health", "It is easy to digest thanks to its oats|It has an easy-to-digest formula"),
-        (EN, "health", "It is easily digestible|It is gentle on little tummies|It is easy on a baby's gut"),
-        (EN, "health", "It is great for the lactose intolerant|It helps with heartburn"),
-        (PT, "health", "Serve para estomago sensivel|É fácil de digerir|É ideal para intolerantes"),
-        (PT, "health", "São fáceis de digerir"),
-        (EN, None, "The cut flatters the stomach|It comes in easy to digest chapters"),
-        (EN, "price", "It offers value for money|It saves you money|It is low-cost"),
-        (EN, "shipping", "It arrives well packaged|It arrives the next day|The seller responds quickly"),
-        (EN, None, "It has a self-healing surface|The glue cures quickly|It helps people find their keys"),
-        (EN, None, "It removes wrinkles from shirts|It supports sleep tracking|It supports the back"),
-        (PT, "health", "Melhora o sono|Reduz o inchaco|Regula o intestino|Faz o cabelo crescer"),
-        (PT, "testimonial", "As crianças adoram|Os clientes aprovam o tecido|Segundo relatos, dura muito"),
-        (PT, "price", "Sai em conta|Vale o investimento"),
-        (PT, "shipping", "Chega bem embalado"),
-        (PT, None, "Está de acordo com as medidas|A cara do boneco é pintada|Melhora a circulação do ar"),
-    ],
-)
-def test_listing_rules(language, reason, sentences):
-    assert {s: broken_rule(s, language) for s in sentences.split("|")} == dict.fromkeys(
-        sentences.split("|"), reason
-    )
 
 
 @pytest.mark.parametrize(
@@ -67,15 +29,11 @@ def test_a_rival_is_known_by_the_comparison(language, sentence, names):
 @pytest.mark.parametrize(
     ("language", "sentence", "terms"),
     [
-        (EN, "It is harmless to pets and nickel-free.", {"safe", "nickel"}),
-        (EN, "It does not irritate the skin.", {"safe"}),
+        (EN, "It is harmless to pets and nickel-free.", {"nickel"}),
         (EN, "It is microwavable and goes in the dishwasher.", {"heat_safe", "dishwasher"}),
-        (EN, "It is recommended by dermatologists.", {"certified"}),
-        (PT, "Não faz mal aos pets.", {"safe"}),
-        (PT, "É firme e segura panelas grandes.", set()),
     ],
 )
-def test_safety_is_known_without_the_word(language, sentence, terms):
+def test_terms_that_the_sellers_data_must_name(language, sentence, terms):
     assert regulated_in(sentence, language) == terms
 
 

@@ -10,7 +10,7 @@ from sentence_transformers import SentenceTransformer
 
 import descgen
 from descgen.extract.classify import Classifier, load_classifier, weights_for
-from descgen.extract.extractor import ReviewText
+from descgen.extract.review import ReviewText
 from descgen.languages import detect, detect_within
 from descgen.models import entail, hardware
 from descgen.models.embed import PretrainedEncoder, load_encoder
@@ -88,19 +88,6 @@ def test_a_pair_is_read_once():
     assert read == [first, second]
 
 
-def test_the_entailment_model_reads_only_what_the_screen_finds_on_the_point(monkeypatch):
-    on_the_point = ["It weighs next to nothing.", "Far too heavy, my arm aches after a minute."]
-    beside_it = ["The cord is long.", "The box arrived dented.", "My sister has the blue one."]
-    pairs = [(text, "The kettle is light.") for text in (*beside_it, *on_the_point)]
-    model, read = entail.load_entailment("en", SETTINGS), []
-    exact, stances = model.stances(pairs), model.stances
-    monkeypatch.setattr(model, "stances", lambda pairs: read.extend(pairs) or stances(pairs))
-    screened = entail.load_screened("en", SETTINGS)(pairs, 0.7)
-    assert [text for text, _ in read] == on_the_point
-    assert screened[-2:] == exact[-2:]
-    assert np.argmax(screened, axis=1).tolist() == np.argmax(exact, axis=1).tolist() == [1, 1, 1, 0, 2]
-
-
 def test_a_model_that_pools_otherwise_runs_as_it_is(tmp_path):
     source = folder_of(SETTINGS.encoder)
     for entry in source.iterdir():
@@ -142,7 +129,8 @@ def test_a_sentence_with_two_english_words_need_not_be_in_its_reviews_language()
     assert detect_within("Camisa do time muito boa, to feliz", "en") == "pt"
 
 
-def test_only_the_window_of_a_ready_product_is_encoded(facts, monkeypatch):
+def test_past_the_vectors_kept_only_the_window_of_a_ready_product_is_encoded(facts, monkeypatch):
+    monkeypatch.setattr("descgen.extract.collect._VECTORS_KEPT", 0)
     encoded, encode = [], Skimmer.encode
     monkeypatch.setattr(Skimmer, "encode", lambda self, texts: encoded.extend(texts) or encode(self, texts))
     reviews = [
@@ -173,9 +161,9 @@ def test_a_cpu_limit_reaches_torch():
 def test_reading_checking_and_the_other_roles_need_torch_only_for_a_gpu():
     code = (
         "import sys, descgen, descgen_workers.cli, descgen_workers.runtime.process, descgen_workers.web.app;"
-        "from descgen.models.entail import load_screened;"
+        "from descgen.models.entail import load_entailment;"
         "list(descgen.sentences([descgen.Review(review_id='r', product_id='p', text='The lid is sturdy.')]));"
-        "load_screened('en', descgen.Settings())([('It is light.', 'It is heavy.')], 1);"
+        "load_entailment('en', descgen.Settings()).stances([('It is light.', 'It is heavy.')]);"
         "print('torch' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == f"{hardware.has_gpu()}\n"

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 import ml_dtypes  # noqa: F401 - which teaches numpy bfloat16
 import numpy as np
@@ -11,6 +12,9 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 
 from descgen.models.int8.graph import Floats
+
+# Several tuned models have one base, most of which is its table of words.
+_IN_USE: WeakValueDictionary[tuple[Path, str], NDArray[Any]] = WeakValueDictionary()
 
 
 class Checkpoint:
@@ -36,9 +40,10 @@ class Checkpoint:
         """In the file's own precision, and unchanged."""
         if name not in self:
             raise ValueError(f"no model*.safetensors file holds {name}")
-        shard, stored_name = self._places[name]
-        with safe_open(shard, framework="numpy", backend="pread") as file:
-            weight: NDArray[Any] = file.get_tensor(stored_name)
+        shard, stored_name = place = self._places[name]
+        if (weight := _IN_USE.get(place)) is None:
+            with safe_open(shard, framework="numpy", backend="pread") as file:
+                weight = _IN_USE[place] = file.get_tensor(stored_name)
         return weight
 
 

@@ -1,0 +1,28 @@
+"""Claims that a listing may not make, or that only the seller can vouch for, told by their meaning."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Literal, get_args
+
+from descgen.models.hub import REGULATED
+from descgen.models.logits import Logits, load_logits, softmax
+from descgen.settings import Settings
+
+Regulation = Literal["health", "safety", "allergen", "price", "shipping", "testimonial"]
+REGULATIONS: tuple[Regulation, ...] = get_args(Regulation)
+"""In the order of the model's outputs. One more output stands for a harmless sentence."""
+VOUCHABLE: frozenset[Regulation] = frozenset({"safety", "allergen"})
+"""These may be claimed if the seller's data says so. The others may never be."""
+
+_REGULATED = 0.5
+
+
+def regulations_of(sentences: Sequence[str], settings: Settings) -> list[Regulation | None]:
+    """For each sentence, in any language, the kind of regulated claim that it makes, if any."""
+    chances = softmax(load_regulated(settings.multilingual_encoder)(sentences))[:, : len(REGULATIONS)]
+    return [REGULATIONS[row.argmax()] if row.sum() >= _REGULATED else None for row in chances]
+
+
+@cache
+def load_regulated(base: str) -> Logits:
+    return load_logits(REGULATED, base)

@@ -1,0 +1,117 @@
+"""A product's points, from the sentences of its window."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from descgen.extract.pool import PooledSentence, count_reviews
+from descgen.languages import Language
+from descgen.points.choose import LEAST_REVIEWS, chosen_statements
+from descgen.points.count import Tally, quotes, tally
+from descgen.points.group import Groups
+from descgen.points.point import Point, PointKind
+from descgen.points.reader import load_reader, read_pool
+from descgen.points.statements import Statement, opposites_of
+from descgen.settings import Settings
+
+_CAUTION = 0.8
+
+
+def find_points(
+    pool: Sequence[PooledSentence],
+    language: Language,
+    settings: Settings,
+    *,
+    reviews: int = 0,
+    alarming: Sequence[PooledSentence] = (),
+) -> list[Point]:
+    """The hazards first, and then the points that most reviews make.
+
+    `pool` is a window. If the product has more `reviews` than that holds, the counts are scaled up to them.
+    `alarming` holds reviews from beyond the window, which count for hazards alone.
+    """
+    said = Points(pool, settings, reviews)
+    points = [
+        *_hazards([*said.pool, *read_pool(alarming, settings)], language, settings),
+        *said.listed(language),
+    ]
+    return sorted(points, key=lambda point: (point.kind != "hazard", -point.agree, point.text))
+
+
+class Points:
+    """What one product's reviews praise and complain of. The list of points and the check both ask here."""
+
+    def __init__(self, pool: Sequence[PooledSentence], settings: Settings, reviews: int = 0) -> None:
+        self._settings = settings
+        self.pool = read_pool(pool, settings)
+        self._groups = Groups(self.pool, load_reader(settings.multilingual_encoder))
+        self._scale = max(1, reviews / max(1, count_reviews(pool)))
+
+    def listed(self, language: Language) -> Iterator[Point]:
+        """The strengths, drawbacks and divided points."""
+        chosen = chosen_statements(self._groups, count_reviews(self.pool), self._settings)
+        kinds = {statement: kind for statement in chosen if (kind := self._kind(statement))}
+        for statement, kind in kinds.items():
+            counted, opposites = self._tally(statement), opposites_of(statement)
+            # A divided point tells its topic's only complaint too.
+            is_told = any(kinds.get(o) == "divided" and len(opposites_of(o)) == 1 for o in opposites)
+            if len(counted.supporting) >= LEAST_REVIEWS and not is_told:
+                yield _point(statement, kind, counted, language)
+
+    def made_by(self, claim: str, language: Language) -> list[tuple[str, Tally]]:
+        """The points that a sentence from elsewhere makes, each as its text and its tally."""
+        statements = self._groups.statements_of(
+            load_reader(self._settings.multilingual_encoder).mentions_in(claim)
+        )
+        tallies = [(s.texts[language.code], self._tally(s)) for s in statements if s.texts[language.code]]
+        return [(text, counted) for text, counted in tallies if counted.supporting or counted.disputing]
+
+    @cached_property
+    def disputed(self) -> set[PooledSentence]:
+        """The sentences whose praise too many reviews dispute."""
+        praise = (statement for statement in self._groups.own if statement.side == "praise")
+        contested = (statement for statement in praise if self._tally(statement).contested(self._settings))
+        return {said.sentence for statement in contested for said in self._groups.own[statement]}
+
+    def _kind(self, statement: Statement) -> PointKind | None:
+        """`None` for praise that nearly all dispute, which is left to the drawback."""
+        if statement.side != "praise":
+            return "drawback"
+        # Short of contested, since the reader misses more complaints than praise.
+        counted, share = self._tally(statement), _CAUTION * self._settings.contested_share
+        if counted.share_against > 1 - share:
+            return None
+        return (
+            "divided"
+            if len(counted.disputing) >= LEAST_REVIEWS and counted.share_against >= share
+            else "strength"
+        )
+
+    def _tally(self, statement: Statement) -> Tally:
+        return replace(tally(self._groups, statement), scale=self._scale)
+
+
+def _hazards(pool: Sequence[PooledSentence], language: Language, settings: Settings) -> Iterator[Point]:
+    """Their counts are never scaled up, since the likeliest reports are read wherever they stand."""
+    groups = Groups(pool, load_reader(settings.multilingual_encoder))
+    told: set[PooledSentence] = set()
+    for statement in sorted(groups.own, key=lambda statement: (-len(groups.own[statement]), statement.row)):
+        if statement.side != "hazard":
+            continue
+        counted = tally(groups, statement)
+        if len(set(counted.supporting) - told) >= LEAST_REVIEWS:
+            told.update(counted.supporting)
+            yield _point(statement, "hazard", counted, language)
+
+
+def _point(statement: Statement, kind: PointKind, counted: Tally, language: Language) -> Point:
+    return Point(
+        text=statement.texts[language.code],
+        aspect=statement.aspects[language.code],
+        kind=kind,
+        agree=counted.agree,
+        disagree=counted.disagree,
+        estimated=counted.scale > 1,
+        evidence=quotes(counted.supporting),
+        against=quotes(counted.disputing),
+    )
