@@ -12,15 +12,16 @@ from descgen.points.statements import Statement, opposites_of
 from descgen.settings import Settings
 
 LEAST_REVIEWS = 2
-# A review weighs nothing if its mention has the first cosine to the statement, and 1 from the second.
-_UNCLEAR, _CLEAR = 0.4, 0.7
+# A review weighs nothing if its mention has the first clarity, and 1 from the second.
+_UNCLEAR, _CLEAR = 0.38, 0.66
 # Misreadings add up with the reviews read, and with the mentions of the opposite.
 _LEAST_WEIGHT, _WEIGHT_PER_REVIEW, _WEIGHT_PER_OPPOSITE = 0.9, 0.01, 0.03
 _MOST_NEEDED = 4
 _REPEATED_SHARE = 0.6
 _PLAIN_FIT = 0.72
+_CLEAR_REPORT = 0.5
 _QUOTES_READ = 3
-_SUPPORTS = 0.3
+_SUPPORTS = 0.5
 
 
 def chosen_statements(groups: Groups, reviews: int, settings: Settings) -> list[Statement]:
@@ -44,14 +45,27 @@ def chosen_statements(groups: Groups, reviews: int, settings: Settings) -> list[
     return chosen
 
 
+def chosen_hazards(groups: Groups) -> list[Statement]:
+    """Those that two reviews clearly report, leaving out reports that a commoner hazard already tells."""
+    chosen: list[Statement] = []
+    told: set[str] = set()
+    hazards = (statement for statement in groups.own if statement.side == "hazard")
+    for statement in sorted(hazards, key=lambda statement: (-len(groups.own[statement]), statement.row)):
+        reporting = {s.sentence.original for s in groups.saying(statement) if s.clarity >= _CLEAR_REPORT}
+        if len(reporting - told) >= LEAST_REVIEWS:
+            chosen.append(statement)
+            told |= reporting
+    return chosen
+
+
 def _weight(group: Sequence[Said]) -> float:
-    clearest = {said.sentence.original: said.fit for said in reversed(group)}
+    clearest = {said.sentence.original: said.clarity for said in reversed(group)}
     return float(np.interp(list(clearest.values()), [_UNCLEAR, _CLEAR], [0, 1]).sum())
 
 
 def _is_truly_named(statement: Statement, group: Sequence[Said], settings: Settings) -> bool:
     """The nearest statement may be about weeds where the buyers mean insects, so a second model is asked."""
-    if group[0].fit >= _PLAIN_FIT:
+    if sum(said.fit >= _PLAIN_FIT for said in group) >= LEAST_REVIEWS:
         return True
     for sentence in (said.sentence for said in group[:_QUOTES_READ]):
         text = statement.texts[sentence.language if sentence.language in LANGUAGES else "en"]

@@ -47,7 +47,7 @@ def tally_of(supporting: Iterable[PooledSentence], disputing: Iterable[PooledSen
 
 def tally(groups: Groups, statement: Statement) -> Tally:
     opposed = sorted(
-        (said for s in opposites_of(statement) for said in groups.saying(s)), key=lambda said: -said.fit
+        (said for s in opposites_of(statement) for said in groups.saying(s)), key=lambda said: -said.clarity
     )
     own, other = ([said.sentence for said in side] for side in (groups.saying(statement), opposed))
     if statement.side == "praise":

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from descgen.extract.pool import PooledSentence, count_reviews
 from descgen.languages import Language
-from descgen.points.choose import LEAST_REVIEWS, chosen_statements
+from descgen.points.choose import LEAST_REVIEWS, chosen_hazards, chosen_statements
 from descgen.points.count import Tally, quotes, tally
 from descgen.points.group import Groups
 from descgen.points.point import Point, PointKind
@@ -15,6 +15,7 @@ from descgen.points.statements import Statement, opposites_of
 from descgen.settings import Settings
 
 _CAUTION = 0.8
+_MOSTLY = 0.6
 
 
 def find_points(
@@ -52,9 +53,12 @@ class Points:
         chosen = chosen_statements(self._groups, count_reviews(self.pool), self._settings)
         kinds = {statement: kind for statement in chosen if (kind := self._kind(statement))}
         for statement, kind in kinds.items():
-            counted, opposites = self._tally(statement), opposites_of(statement)
-            # A divided point tells its topic's only complaint too.
-            is_told = any(kinds.get(o) == "divided" and len(opposites_of(o)) == 1 for o in opposites)
+            counted = self._tally(statement)
+            # A divided point already tells the complaint that makes up most of its other side.
+            divided = (
+                self._tally(praise) for praise in opposites_of(statement) if kinds.get(praise) == "divided"
+            )
+            is_told = any(len(counted.supporting) > _MOSTLY * len(other.disputing) for other in divided)
             if len(counted.supporting) >= LEAST_REVIEWS and not is_told:
                 yield _point(statement, kind, counted, language)
 
@@ -94,14 +98,8 @@ class Points:
 def _hazards(pool: Sequence[PooledSentence], language: Language, settings: Settings) -> Iterator[Point]:
     """Their counts are never scaled up, since the likeliest reports are read wherever they stand."""
     groups = Groups(pool, load_reader(settings.multilingual_encoder))
-    told: set[PooledSentence] = set()
-    for statement in sorted(groups.own, key=lambda statement: (-len(groups.own[statement]), statement.row)):
-        if statement.side != "hazard":
-            continue
-        counted = tally(groups, statement)
-        if len(set(counted.supporting) - told) >= LEAST_REVIEWS:
-            told.update(counted.supporting)
-            yield _point(statement, "hazard", counted, language)
+    for statement in chosen_hazards(groups):
+        yield _point(statement, "hazard", tally(groups, statement), language)
 
 
 def _point(statement: Statement, kind: PointKind, counted: Tally, language: Language) -> Point:

@@ -20,6 +20,7 @@ _LEAST_FIT = 0.46
 # With this cosine to a group's centre, a mention makes that statement too: "small and light" makes two.
 _ALSO_FITS = 0.57
 _CLEARLY_BETTER = 0.3
+_MIDDLING, _PER_STAR, _SOUNDS_OTHERWISE = 3, 0.04, 0.1
 _NEAREST = 12
 _ROUNDS = 8
 # The mentions that a topic is credited with before any is counted.
@@ -32,6 +33,18 @@ class Said:
     mention: Mention
     fit: float
     """The cosine between the mention and the statement."""
+
+    @property
+    def clarity(self) -> float:
+        """Its fit, less something for each other sign that the buyer meant the opposite."""
+        sentence, praises = self.sentence, self.mention.side == "praise"
+        stars = (sentence.rating or _MIDDLING) - _MIDDLING
+        sounds_otherwise = (
+            sentence.kind == "complaint" if praises else sentence.kind in {"candidate", "aside"}
+        )
+        return (
+            self.fit - _SOUNDS_OTHERWISE * sounds_otherwise - _PER_STAR * max(0, -stars if praises else stars)
+        )
 
 
 class Groups:
@@ -59,7 +72,7 @@ class Groups:
             if chosen:
                 self.own[chosen[0]].append(Said(sentence, mention, chosen[1]))
         for group in self.own.values():
-            group.sort(key=lambda said: (-said.fit, said.sentence.review_id))
+            group.sort(key=lambda said: (-said.clarity, said.sentence.review_id))
 
     def saying(self, statement: Statement) -> list[Said]:
         """The statement's own mentions, and then those that make it beside another."""
