@@ -14,7 +14,8 @@ REGULATIONS: tuple[Regulation, ...] = get_args(Regulation)
 VOUCHABLE: frozenset[Regulation] = frozenset({"safety", "allergen"})
 """These may be claimed if the seller's data says so. The others may never be."""
 
-_REGULATED = 0.5
+# Under a half, since a regulated claim that passes costs more than a harmless one that is withheld.
+_REGULATED = 0.4
 
 
 def regulations_of(sentences: Sequence[str], settings: Settings) -> list[Regulation | None]:

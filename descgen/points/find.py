@@ -63,10 +63,12 @@ class Points:
                 yield _point(statement, kind, counted, language)
 
     def made_by(self, claim: str, language: Language) -> list[tuple[str, Tally]]:
-        """The points that a sentence from elsewhere makes, each as its text and its tally."""
-        statements = self._groups.statements_of(
-            load_reader(self._settings.multilingual_encoder).mentions_in(claim)
-        )
+        """The praise that a description's sentence gives, each as its point's text and tally.
+
+        A description does not complain, so "salty" in one is never taken for "It is too salty."
+        """
+        mentions = load_reader(self._settings.multilingual_encoder).mentions_in(claim)
+        statements = self._groups.statements_of([mention for mention in mentions if mention.side == "praise"])
         tallies = [(s.texts[language.code], self._tally(s)) for s in statements if s.texts[language.code]]
         return [(text, counted) for text, counted in tallies if counted.supporting or counted.disputing]
 

@@ -350,5 +350,6 @@ def test_the_sellers_data_does_not_contradict_what_fits_it():
 
 def test_a_fragment_needs_a_review_that_says_it():
     checker = checker_of()
-    assert {checker.check(text).reason for text in ("Durable.", "Washable.", "Details")} == {"no_evidence"}
+    assert {checker.check(text).reason for text in ("Washable.", "Details")} == {"no_evidence"}
+    assert checker.check("Durable.").verdict == "unsupported"
     assert {checker.check(text).verdict for text in ("Quiet.", "Heats fast.")} == {"supported"}
