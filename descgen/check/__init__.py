@@ -96,7 +96,7 @@ class Checker:
         tallies = [self._tally(found, index) for index in range(len(found.parts))]
         open_to_dispute = [t for index, t in enumerate(tallies) if index not in hard.settled_parts]
         worst = max(
-            [t for t in open_to_dispute or tallies if t.supporting or t.disputing] or tallies,
+            [t for t in open_to_dispute or tallies if t.supporting or t.contested(self._settings)] or tallies,
             key=lambda t: (t.contested(self._settings), t.share_against, -len(t.supporting)),
         )
         claim = Claim(
@@ -106,19 +106,22 @@ class Checker:
             return replace(claim, verdict="contested", reason="disputed", evidence=quotes(worst.supporting))
         if hard.fault:
             return replace(claim, verdict="unsupported", reason=hard.fault, evidence=quotes(hard.sentences))
-        stated = {
-            index: stating(lines_for(found, index, self._evidence), part.statement, self._entailment)
+        stated = [
+            line.text
             for index, part in enumerate(found.parts)
             if not tallies[index].supporting and index not in hard.backed_parts
-        }
+            for line in stating(lines_for(found, index, self._evidence), part.statement, self._entailment)[:1]
+        ]
+        # Parts are cut by rule, and some make no sense alone, so not each can be asked for a review.
+        evidence, vouching = backing(tallies, hard), tuple(dict.fromkeys([*hard.lines, *stated]))
         if (
-            not all(stated.values())
+            not (evidence or vouching)
             or self._is_unheard_of(subject_of(found.sentence, self.language))
             or entailed(found, self._evidence, self._entailment).chance < least_chance
         ):
             return replace(claim, verdict="unsupported", reason="no_evidence")
-        vouching = dict.fromkeys([*hard.lines, *(of_part[0].text for of_part in stated.values())])
-        return replace(claim, evidence=backing(tallies, hard), product_data=tuple(vouching))
+        agree = claim.agree or len({quote.review_id for quote in evidence})
+        return replace(claim, evidence=evidence, product_data=vouching, agree=agree)
 
     def rests_on_one_review(self, claim: Claim) -> bool:
         """Whether some part of a supported claim has no second review, and no word of the seller's."""
