@@ -9,7 +9,7 @@ demo: install
 
 test: lint
 	tools/install_servers.sh
-	$(BIN)/pytest $(PYTEST_ARGS)
+	tools/run_tests.sh $(PYTEST_ARGS)
 
 faults: install
 	tools/install_servers.sh

@@ -14,13 +14,16 @@ from typing import Any, NamedTuple, TypeVar
 import descgen
 from benchmarks.inputs import Inputs
 from descgen.check import Checker
+from descgen.extract.classify import load_classifier
 from descgen.languages import ENGLISH
 from descgen.models.hardware import threads
 from descgen.models.hub import folder_of, has_bfloat16_units
 from descgen.pipeline import assess
-from descgen.stages import ask_writer, brief_for, check_draft
+from descgen.stages import brief_for
+from descgen.write.draft import written_sentences
 from descgen.write.local import LocalWriter
 from descgen.write.meter import Settle, Tokens
+from descgen.write.verdicts import Verdicts
 
 _SETS = ("earphones", "household", "ice-cream", "clothing")
 _REVIEWS = 200
@@ -46,13 +49,13 @@ def local(inputs: Inputs) -> list[Timed]:
             inputs.of_products(name, 1, _REVIEWS), inputs.products(name), "default", settings
         )[1]
         checker = Checker(reviewed.data, reviewed.pool, ENGLISH, settings)
-        brief, started = brief_for(checker, settings.style), time.perf_counter()
-        sentences = ask_writer(brief, writer, checker)
+        brief, started = brief_for(checker, settings.style, settings), time.perf_counter()
+        sentences = written_sentences(brief.prompt(), writer, checker.encoder)
         written = time.perf_counter()
-        draft = check_draft(sentences, brief, checker, settings)
+        claims = Verdicts(brief, checker, load_classifier("en", settings), None).of(sentences)
         seconds = written - started, time.perf_counter() - written
-        timed.append(Timed(writer.tokens_of(brief.prompt()), used[-1].output, *seconds))
-        print(f"{name}: {draft.text}", flush=True)
+        timed.append(Timed(writer.tokens_of(brief.prompt().chat), used[-1].output, *seconds))
+        print(f"{name}: {' '.join(claim.text for claim in claims if not claim.reason)}", flush=True)
     return timed
 
 

@@ -1,6 +1,6 @@
 """How often the bestseller's growth calls the writer: review by review with no waiting, and as a backfill.
 
-Pool, jobs and selection are the service's own. A stand-in counts the drafts and passes every claim, and
+Pool, jobs and points are the service's own. A stand-in counts the drafts and passes every claim, and
 re-checks are put off, so the calls that a failed claim would bring are not counted.
 """
 
@@ -13,8 +13,6 @@ from sqlalchemy import select
 import descgen
 from benchmarks.inputs import Inputs
 from benchmarks.stepped import bestseller, deliver, embedded
-from descgen.check.claims import Claim
-from descgen.extract.pool import Quote
 from descgen.write.brief import Brief
 from descgen.write.draft import Draft
 from descgen_workers.backfill import backfill
@@ -24,8 +22,8 @@ from descgen_workers.store.tables import Product
 _NO_WAITING = dict.fromkeys(("quiet_seconds", "pending_hold_seconds", "rejected_hold_seconds"), 0)
 
 
-def quoted(_sentences: object, brief: Brief, *_: object) -> Draft:
-    return Draft(tuple(Claim(s.text, "supported", (Quote(s.review_id, s.text),)) for s in brief.selection))
+def unwritten(brief: Brief, *_: object) -> Draft:
+    return Draft(tuple(brief.facts))
 
 
 def calls_for(reviews: Sequence[descgen.Review], one_by_one: bool) -> tuple[int, int]:
@@ -35,7 +33,7 @@ def calls_for(reviews: Sequence[descgen.Review], one_by_one: bool) -> tuple[int,
         embedded(
             f"sqlite:///{folder}/db", writer="extractive", recheck_seconds=1e9, **_NO_WAITING
         ) as service,
-        patch("descgen_workers.roles.writer.check_draft", side_effect=quoted) as write,
+        patch("descgen_workers.roles.writer.write_draft", side_effect=unwritten) as write,
         patch("descgen.check.Checker.recheck", lambda _, claim: claim),
     ):
         pool, imports, *_ = loops_for(service, "pool")

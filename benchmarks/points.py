@@ -15,6 +15,7 @@ from descgen.extract.pool import PooledSentence, count_reviews, window_and_alarm
 from descgen.languages import ENGLISH
 from descgen.points.find import find_points
 from descgen.points.reader import read_pool
+from descgen.product_data import ProductData
 
 _SETS = ("earphones", "household", "ice-cream", "clothing", "devices")
 _REVIEWS, _NEW, _MANY = 200, 20, 10_000
@@ -30,7 +31,7 @@ def timed(pool: Sequence[PooledSentence]) -> tuple[float, list[PooledSentence]]:
     settings, started = descgen.Settings(), time.perf_counter()
     window, alarming = window_and_alarming(pool, settings.window)
     read = read_pool(window, settings)
-    find_points(read, ENGLISH, settings, reviews=count_reviews(pool), alarming=alarming)
+    find_points(ProductData(), read, ENGLISH, settings, reviews=count_reviews(pool), alarming=alarming)
     return time.perf_counter() - started, read
 
 

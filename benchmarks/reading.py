@@ -17,8 +17,8 @@ import descgen
 from benchmarks.inputs import Inputs
 from descgen.extract.pool import in_one_space
 from descgen.pipeline import assess
+from descgen.published.lexrank import select_central
 from descgen.stages import language_of
-from descgen.write.select import select
 
 
 def selections(reviews: list[descgen.Review], products: list[descgen.Product]) -> int:
@@ -27,7 +27,7 @@ def selections(reviews: list[descgen.Review], products: list[descgen.Product]) -
     for reviewed in assess(reviews, products, "default", settings)[1]:
         language = language_of(reviewed.product.language, reviewed.pool, settings)
         pool, _ = in_one_space(reviewed.pool, language, settings)
-        made += bool(select(sentence for sentence in pool if sentence.kind != "context"))
+        made += bool(select_central(sentence for sentence in pool if sentence.kind == "candidate"))
     return made
 
 

@@ -1,4 +1,4 @@
-"""Selection from 20,000 real candidates, beside dense LexRank."""
+"""The published method's selection from 20,000 real candidates, beside dense LexRank."""
 
 import statistics
 import timeit
@@ -13,10 +13,9 @@ import descgen
 from benchmarks.inputs import Inputs
 from descgen.extract.collect import extract_all
 from descgen.extract.extractor import Extractor
-from descgen.extract.pool import PooledSentence, window
+from descgen.extract.pool import PooledSentence
 from descgen.models.embed import Vectors
-from descgen.published.lexrank import select_central
-from descgen.write.select import MAX_SIMILARITY, SELECTION_SIZE, select
+from descgen.published.lexrank import MAX_SIMILARITY, SELECTION_SIZE, select_central
 
 
 def dense_lexrank(vectors: Vectors) -> list[int]:
@@ -48,19 +47,15 @@ def run(inputs: Inputs) -> None:
     vectors = np.stack([sentence.vector for sentence in pool])
     dense = min(timeit.repeat(lambda: dense_lexrank(vectors), number=1, repeat=2))
     print(f"dense LexRank of {len(pool):,} candidates: {dense:.2f} s; the aim is 50 times faster, in 200 MB")
-    ways: dict[str, Callable[[list[PooledSentence]], object]] = {
-        "by aspect, from the default window": lambda fresh: select(window(fresh, descgen.Settings().window)),
-        "by aspect, from all": select,
-        "--method published, from all": select_central,
-    }
-    for name, choose in ways.items():
-        copies = [[replace(sentence) for sentence in pool] for _ in range(6)]  # with no cached fingerprints
-        seconds = statistics.median(_seconds(choose, fresh) for fresh in copies[1:])
-        tracemalloc.start()
-        choose(copies[0])
-        megabytes = tracemalloc.get_traced_memory()[1] / 1e6
-        tracemalloc.stop()
-        print(f"{name}: {seconds * 1000:.0f} ms, {dense / seconds:.0f} times faster, {megabytes:.0f} MB")
+    copies = [[replace(sentence) for sentence in pool] for _ in range(6)]  # with no cached fingerprints
+    seconds = statistics.median(_seconds(select_central, fresh) for fresh in copies[1:])
+    tracemalloc.start()
+    select_central(copies[0])
+    megabytes = tracemalloc.get_traced_memory()[1] / 1e6
+    tracemalloc.stop()
+    print(
+        f"--method published: {seconds * 1000:.0f} ms, {dense / seconds:.0f} times faster, {megabytes:.0f} MB"
+    )
 
 
 def _seconds(choose: Callable[[list[PooledSentence]], object], pool: list[PooledSentence]) -> float:

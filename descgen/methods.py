@@ -16,5 +16,5 @@ def models_of(method: MethodName, settings: Settings, *, checking: bool = True) 
         return [PUBLISHED_ENCODER]
     return [
         *map(settings.encoder_for, LANGUAGES),
-        *(map(settings.entailment_model_for, LANGUAGES) if checking else []),
+        *([*map(settings.entailment_model_for, LANGUAGES), settings.phrasing_model] if checking else []),
     ]

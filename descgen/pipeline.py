@@ -1,8 +1,11 @@
 """The stages in a row, for reviews at hand: no state and no service."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
+from itertools import islice
+from operator import call
 from typing import Literal
 
 from descgen.catalogue import Product, Review
@@ -11,16 +14,18 @@ from descgen.check.claims import Claim, claim_texts, prose_of
 from descgen.errors import WriterAccessError, WriterError
 from descgen.extract.collect import Progress, Reviewed, current, encoded_windows, extract_all, read_pools
 from descgen.extract.extractor import Extractor
-from descgen.extract.pool import window, window_and_alarming
+from descgen.extract.pool import window
 from descgen.languages import LANGUAGES, code_of, detect
 from descgen.methods import MethodName
 from descgen.points.find import find_points
 from descgen.points.point import Point
 from descgen.settings import Settings
 from descgen.stages import (
+    CHECKING,
+    TOO_FEW_FACTS,
     brief_for,
     language_of,
-    published_brief,
+    published_request,
     waiting_for,
     write_draft,
     write_published_draft,
@@ -30,6 +35,7 @@ from descgen.write import Writer, load_writer
 from descgen.write.draft import Draft
 
 MAX_CLAIMS = 200
+_BATCH_PER_THREAD = 8
 
 
 @dataclass(frozen=True)
@@ -99,31 +105,43 @@ def describe(
         writer()  # a wrong setting shows now; the local model is loaded only if a product needs it
 
     results, ready = assess(reviews, products, method, settings, progress)
-    written, due = 0, sum(result.reason is None for result in results)
-    no_access: str | None = None
-    for result in results:
-        if result.reason:
-            yield result
-            continue
-        if progress:
-            progress("Writing descriptions", written, due)
-        written += 1
+    due, no_access = sum(result.reason is None for result in results), list[str]()
+    if progress and due:
+        progress("Writing descriptions", 0, due)
+
+    def described(result: Description, reviewed: Reviewed | None) -> Description:
+        if not reviewed:
+            return result
         if no_access:
-            yield replace(result, status="failed", reason=no_access)
-            continue
+            return replace(result, status="failed", reason=no_access[0])
         try:
-            draft = _draft(next(ready), writer(), method, settings)
+            draft = _draft(reviewed, writer, method, settings)
         except WriterError as error:
-            no_access = str(error) if isinstance(error, WriterAccessError) else None
-            yield replace(result, status="failed", reason=str(error))
-            continue
+            no_access.extend([str(error)] if isinstance(error, WriterAccessError) else [])
+            return replace(result, status="failed", reason=str(error))
         result = replace(result, claims=draft.claims, withheld=draft.withheld)
         if draft.text:
-            yield replace(result, status="suggested", text=draft.text)
-        else:
-            yield replace(result, status="withheld", reason="no sentence is fit for a listing")
-    if progress and due:
-        progress("Writing descriptions", due, due)
+            return replace(result, status="suggested", text=draft.text)
+        return replace(result, status="withheld", reason=TOO_FEW_FACTS)
+
+    tasks = (partial(described, result, None if result.reason else next(ready)) for result in results)
+    written = 0
+    for result in _in_order(tasks, settings.llm_concurrency if settings.writer == "openai" else 1):
+        written += result.status != "waiting"
+        if progress and due:
+            progress("Writing descriptions", written, due)
+        yield result
+
+
+def _in_order(tasks: Iterator[Callable[[], Description]], at_once: int) -> Iterator[Description]:
+    """The first product is written alone, so that a wrong key costs one request."""
+    for task in tasks:
+        yield (result := task())
+        if at_once > 1 and result.status != "waiting":
+            break
+    with ThreadPoolExecutor(at_once, "writer") as threads:
+        while batch := list(islice(tasks, _BATCH_PER_THREAD * at_once)):
+            yield from threads.map(call, batch)
 
 
 def assess(
@@ -169,12 +187,14 @@ def points_of(
     settings = settings or Settings.from_environment()
     extractor = Extractor(settings, vectors=False)
     pools = read_pools(reviews, products, extractor, progress)
-    for done, reviewed in enumerate(pools):
+    for done, reviewed in enumerate(encoded_windows(pools, extractor, settings.window)):
         if progress:
             progress("Finding points", done, len(pools))
-        product, (pool, alarming) = reviewed.product, window_and_alarming(reviewed.pool, settings.window)
+        product, pool = reviewed.product, reviewed.pool
         language = language_of(product.language, pool, settings)
-        points = find_points(pool, language, settings, reviews=reviewed.reviews, alarming=alarming)
+        points = find_points(
+            reviewed.data, pool, language, settings, reviews=reviewed.reviews, alarming=reviewed.alarming
+        )
         yield ProductPoints(product.product_id, product.shop, language.code, tuple(points), reviewed.reviews)
 
 
@@ -197,13 +217,15 @@ def check_descriptions(
         yield _checked(reviewed, settings)
 
 
-def _draft(reviewed: Reviewed, writer: Writer, method: MethodName, settings: Settings) -> Draft:
+def _draft(reviewed: Reviewed, writer: Callable[[], Writer], method: MethodName, settings: Settings) -> Draft:
     pool = reviewed.pool
     language = language_of(reviewed.product.language, pool, settings)
     if method == "published":
-        return write_published_draft(published_brief(reviewed.data, pool, language), writer)
-    checker = Checker(reviewed.data, pool, language, settings, reviewed.reviews)
-    return write_draft(brief_for(checker, settings.style), writer, checker, settings)
+        return write_published_draft(published_request(reviewed.data, pool, language), writer())
+    with CHECKING:
+        checker = Checker(reviewed.data, pool, language, settings, reviewed.reviews)
+        brief = brief_for(checker, settings.style, settings)
+    return write_draft(brief, writer(), checker, settings) if brief.facts else Draft(())
 
 
 def _assess(reviewed: Reviewed, settings: Settings) -> Description:

@@ -7,7 +7,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from descgen.errors import InputError
 from descgen.languages import LanguageCode
-from descgen.style import BannedWords, Layout, Length, Style, Tone
+from descgen.style import BannedWords, Layout, Length, Style, Tone, Voice
 
 WriterName = Literal["local", "openai", "extractive"]
 
@@ -25,10 +25,15 @@ class Settings(BaseSettings):
     llm_timeout_seconds: float = Field(default=120, gt=0)
     llm_max_tokens: int = Field(default=2048, gt=0)
     llm_attempts: int = Field(default=4, gt=0)
+    llm_concurrency: int = Field(default=4, gt=0, le=64)
+    revisions: int = Field(default=2, ge=0, le=5)
+    least_facts: int = Field(default=4, gt=0, le=6)
+    lone_remarks: bool = False
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     multilingual_encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     entailment_model: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
     multilingual_entailment_model: str = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+    phrasing_model: str = "ibm-granite/granite-4.0-350m"
     classifier: DirectoryPath | None = None
     language: LanguageCode | None = None
     threshold: int = Field(default=20, gt=0)
@@ -40,11 +45,12 @@ class Settings(BaseSettings):
     tone: Tone = Style().tone
     layout: Layout = Style().layout
     banned_words: Annotated[BannedWords, NoDecode] = ()
+    voice: Annotated[Voice, NoDecode] = ()
 
     @property
     def style(self) -> Style:
         """For a seller who has set none."""
-        return Style(length=self.length, tone=self.tone, layout=self.layout, banned_words=self.banned_words)
+        return Style(**self.model_dump(include=set(Style.model_fields)))
 
     def encoder_for(self, language: str) -> str:
         return self.encoder if language == "en" else self.multilingual_encoder

@@ -1,25 +1,37 @@
 """From a product's pool to its draft. The command line and the service both go through here."""
 
+import threading
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from descgen.check import Checker
-from descgen.check.exact import regulated_in
+from descgen.check.claims import Claim
 from descgen.check.listing import broken_rule, has_banned_word
 from descgen.extract.classify import load_classifier
 from descgen.extract.pool import PooledSentence
 from descgen.languages import ENGLISH, LANGUAGES, Language, code_of
 from descgen.methods import PUBLISHED_ENCODER
 from descgen.models.embed import load_encoder
+from descgen.points.naming import Name
 from descgen.product_data import ProductData
 from descgen.published.lexrank import select_central
+from descgen.published.prompt import published_prompt
 from descgen.settings import Settings
 from descgen.style import Style
+from descgen.text.split import capitalised
 from descgen.write import Writer
 from descgen.write.brief import Brief
 from descgen.write.draft import Draft, checked_draft, unchecked_draft, written_sentences
 from descgen.write.dropped import Echoes
-from descgen.write.select import select
+from descgen.write.extractive import ExtractiveWriter
+from descgen.write.facts import facts_for, in_order
+from descgen.write.prompt import Prompt
+from descgen.write.verdicts import Verdicts
+
+TOO_FEW_FACTS = "too few facts are agreed on and pass the check"
+CHECKING = threading.RLock()
+"""One check uses every core, so the drafts and re-checks of a process take turns."""
 
 
 def waiting_for(
@@ -43,49 +55,75 @@ def language_of(tag: str | None, pool: Iterable[PooledSentence], settings: Setti
     return max(LANGUAGES.values(), key=lambda language: counts[language.code])
 
 
-def brief_for(checker: Checker, style: Style, variation: int = 0, echoes: Echoes | None = None) -> Brief:
-    """Leaves out what the check would only withhold again."""
-    product, disputed = checker.product, checker.points.disputed
+def brief_for(
+    checker: Checker,
+    style: Style,
+    settings: Settings,
+    *,
+    variation: int = 0,
+    echoes: Echoes | None = None,
+    rejection: str | None = None,
+) -> Brief:
+    """It has no facts if too few are agreed on."""
 
-    def allowed(candidate: PooledSentence) -> bool:
-        text, language = candidate.text, LANGUAGES[candidate.language]
-        return not (
-            has_banned_word(text, style.banned_words)
-            or broken_rule(text, language, product.title, but=("personal", "sales_pitch"))
-            or regulated_in(text, language) - checker.vouched_terms
-            or checker.names_another(text, language)
-            or candidate in disputed
-            or (echoes and echoes.is_near(candidate))
-        )
+    def is_unwanted(fact: Claim) -> bool:
+        return has_banned_word(fact.text, style.banned_words) or bool(echoes and echoes.holds(fact))
 
-    selection = select(checker.pool, allowed)
-    # The model is too slow for every candidate, and few are regulated.
-    if regulated := checker.regulated(selection):
-        selection = select(checker.pool, lambda candidate: candidate not in regulated and allowed(candidate))
-    return Brief(product.title, product.category, selection, checker.language, style, variation=variation)
+    quoting = settings.writer != "extractive" and style.layout == "paragraph"
+    facts = facts_for(checker, style, is_unwanted, settings, quoting=quoting, variation=variation)
+    if len(facts) < settings.least_facts or not any(fact.claim.evidence for fact in facts):
+        facts = []
+    return Brief(
+        _allowed_name(checker, style),
+        in_order(facts, variation),
+        checker.language,
+        style,
+        variation,
+        rejection,
+    )
+
+
+def _allowed_name(checker: Checker, style: Style) -> Name:
+    """A title's describing words are claims too: the "quiet" of a fan may be disputed."""
+    name, plainest = checker.points.name, checker.language.grammar.product_noun
+    if has_banned_word(name.noun, style.banned_words) or broken_rule(name.noun, checker.language):
+        return replace(name, noun=plainest, phrase=plainest, title="")
+    is_unfit = name.phrase != name.noun and (
+        has_banned_word(name.phrase, style.banned_words)
+        or checker.check_statement(f"{capitalised(name.phrase)}.").verdict in {"forbidden", "contested"}
+    )
+    return (
+        replace(name, phrase=name.noun, title="")
+        if is_unfit or has_banned_word(name.title, style.banned_words)
+        else name
+    )
 
 
 def write_draft(
     brief: Brief, writer: Writer, checker: Checker, settings: Settings, echoes: Echoes | None = None
 ) -> Draft:
-    return check_draft(ask_writer(brief, writer, checker), brief, checker, settings, echoes)
+    if not brief.facts:
+        return Draft(())
+    if brief.style.layout == "bullets":  # a statement is a bullet as it stands
+        writer = ExtractiveWriter()
+    verdicts = Verdicts(brief, checker, load_classifier(brief.language.code, settings), echoes)
+
+    said = [sentence.vector for sentence in checker.pool if sentence.kind == "candidate"]
+
+    def attempt(prompt: Prompt) -> list[Claim]:
+        sentences = written_sentences(prompt, writer, checker.encoder, said)
+        with CHECKING:
+            return verdicts.of(sentences)
+
+    return checked_draft(brief, attempt, settings.revisions * writer.generative, settings.least_facts)
 
 
-def ask_writer(brief: Brief, writer: Writer, checker: Checker) -> list[str]:
-    return written_sentences(brief, writer, checker.encoder) if brief.selection else []
-
-
-def check_draft(
-    sentences: Sequence[str], brief: Brief, checker: Checker, settings: Settings, echoes: Echoes | None = None
-) -> Draft:
-    return checked_draft(sentences, brief, checker, load_classifier(brief.language.code, settings), echoes)
-
-
-def published_brief(
+def published_request(
     product: ProductData, pool: Sequence[PooledSentence], language: Language = ENGLISH
-) -> Brief:
-    return Brief(product.title, product.category, select_central(pool), language, method="published")
+) -> Prompt:
+    sentences = [candidate.text for candidate in select_central(pool)]
+    return published_prompt(product.title or product.category or "", sentences, language)
 
 
-def write_published_draft(brief: Brief, writer: Writer) -> Draft:
-    return unchecked_draft(written_sentences(brief, writer, load_encoder(PUBLISHED_ENCODER)))
+def write_published_draft(prompt: Prompt, writer: Writer) -> Draft:
+    return unchecked_draft(written_sentences(prompt, writer, load_encoder(PUBLISHED_ENCODER)))

@@ -141,7 +141,16 @@ def test_the_style_event_offers_the_methods_choices():
 
 @pytest.mark.parametrize(
     "style",
-    [{"tone": "rude"}, {"banned_words": [" "]}, {"banned_words": ["x" * 101]}, {"banned_words": "a,b"}],
+    [
+        {"tone": "rude"},
+        {"banned_words": [" "]},
+        {"banned_words": ["x" * 101]},
+        {"banned_words": "a,b"},
+        {"voice": [" "]},
+        {"voice": ["x" * 1001]},
+        {"voice": ["a", "b", "c", "d"]},
+        {"voice": "Hello."},
+    ],
 )
 def test_a_style_that_no_draft_could_follow_is_refused(style):
     with pytest.raises(BadEventError, match="invalid"):

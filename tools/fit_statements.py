@@ -70,10 +70,11 @@ def fitted(
 
 def write_statements(known: Sequence[Statement]) -> None:
     portuguese = reader_labels.translations()
-    rows = [("topic", "side", "aspect_en", "text_en", "aspect_pt", "text_pt")]
+    themes = dict(map(str.split, (reader_labels.FOLDER / "themes.tsv").read_text("utf-8").splitlines()))
+    rows = [("topic", "side", "theme", "aspect_en", "text_en", "aspect_pt", "text_pt")]
     for s in known:
         words = (s.aspect, s.text, portuguese[s.aspect], portuguese[s.text]) if s.shown else ("", "", "", "")
-        rows.append((s.topic, s.side, *words))
+        rows.append((s.topic, s.side, themes.get(s.topic, "") if s.side == "praise" else "", *words))
     with STATEMENTS.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, dialect="excel-tab", lineterminator="\n").writerows(rows)
 

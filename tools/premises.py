@@ -12,6 +12,7 @@ from descgen.extract.pool import PooledSentence
 from descgen.languages import LANGUAGES
 from descgen.models.embed import load_encoder_for
 from descgen.models.entail import premise_of
+from descgen.points.closest import Closest
 from descgen.product_data import ProductData
 from descgen.settings import Settings
 from descgen.train.loop import Example
@@ -88,7 +89,10 @@ def _with_reading_lists(claims: ClaimSet, settings: Settings) -> ClaimSet:
         PooledSentence(str(index), text, "aside", claims.language, 0, 0, str(index), vector)
         for index, (text, vector) in enumerate(zip(texts, encoder.encode(texts), strict=True))
     ]
-    evidence = Evidence(ProductData(claims.title, claims.category), pool, encoder, LANGUAGES[claims.language])
+    language = LANGUAGES[claims.language]
+    evidence = Evidence(
+        ProductData(claims.title, claims.category), Closest(pool, language, settings), language
+    )
     points = [
         replace(point, read=np.argsort(-evidence.find(point.text).of_pool[-1])[:8].tolist())
         for point in claims.points

@@ -70,7 +70,7 @@ def row_of(data: Path, source: str, row: int) -> Row:
     return _texts(data, source)[row]
 
 
-def _text_at(data: Path, source: str, place: str) -> str:
+def text_at(data: Path, source: str, place: str) -> str:
     """A place is a row of the source, and a span of its cleaned text: `1204:0:57`."""
     row, start, end = map(int, place.split(":"))
     text: str = _texts(data, source)[row]["text"]
@@ -99,7 +99,7 @@ def _product(data: Path, source: str, place: str) -> Row:
 def sentences(data: Path) -> Iterator[LabelledSentence]:
     for line in (LABELS / "sentences.tsv").read_text("utf-8").splitlines()[1:]:
         source, language, place, label, polarity = line.split("\t")
-        yield LabelledSentence(_text_at(data, source, place), (label,), polarity, language, source=source)
+        yield LabelledSentence(text_at(data, source, place), (label,), polarity, language, source=source)
     yield from read_labels(LABELS / "invented-sentences.jsonl")
 
 
@@ -117,7 +117,7 @@ def claim_sets(data: Path) -> Iterator[ClaimSet]:
             product["title"],
             product["category"],
             row["language"],
-            [_text_at(data, row["source"], place) for place in row["evidence"]],
+            [text_at(data, row["source"], place) for place in row["evidence"]],
             [Point(**point) for point in row["points"]],
             [Compound(**compound) for compound in row["compounds"]],
         )
@@ -153,7 +153,7 @@ def portuguese_test_claims(data: Path) -> Iterator[Row]:
     for row in _rows(LABELS / "claims-pt-test.jsonl"):
         product = _product(data, row["source"], row["evidence"][0])
         named = {name: product[name] for name in ("product_id", "title", "category")}
-        yield row | named | {"evidence": [_text_at(data, row["source"], place) for place in row["evidence"]]}
+        yield row | named | {"evidence": [text_at(data, row["source"], place) for place in row["evidence"]]}
 
 
 def write_test_sets(data: Path, folder: Path) -> None:

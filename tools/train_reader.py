@@ -7,15 +7,13 @@ import random
 import re
 import shutil
 import sys
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from statistics import mean
 
 import shipped_labels
 import torch
+from fitting import Rates, fit
 from reader_labels import (
     LabelledReview,
     LabelledSentence,
@@ -31,7 +29,6 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from descgen.extract.pool import Side
 from descgen.models.embed import load_encoder
-from descgen.models.hardware import threads
 from descgen.models.hub import READER
 from descgen.points import network
 from descgen.settings import Settings
@@ -44,9 +41,6 @@ _EPOCHS = 6
 _WORDINGS_READ = 0.3
 _CLAUSE = re.compile(r"\w.*?(?=[,;.!]| (?:and|but|e|mas) |$)")
 
-Rates = list[tuple[list[torch.Tensor], dict[str, float]]]
-"""Groups of weights, each with its options for the optimiser."""
-Loss = Callable[[list[LabelledReview]], torch.Tensor]
 chance = random.Random(0)  # noqa: S311 - an order, not a secret
 
 
@@ -58,38 +52,6 @@ def batches_of(reviews: Sequence[LabelledReview]) -> Iterator[list[LabelledRevie
         if size >= _CHARACTERS_PER_BATCH:
             yield batch
             batch, size = [], 0
-
-
-def fit(groups: Rates, batches: Sequence[list[LabelledReview]], loss: Loss, save: Callable[[], None]) -> None:
-    """Each core takes batches of its own and updates the shared weights, which beats sharing each batch."""
-    parameters = [parameter for group, _ in groups for parameter in group]
-    # Updates go through `.data`, or another core's backward pass would refuse the changed weights.
-    optimizer = torch.optim.AdamW(
-        [{"params": [p.data for p in g], **rates} for g, rates in groups], fused=True
-    )
-    shared = [parameter for group in optimizer.param_groups for parameter in group["params"]]
-    pace = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda n: min((n + 1) / 40, 1 - n / len(batches)))
-    losses: list[float] = []
-    updating = threading.Lock()
-
-    def step(batch: list[LabelledReview]) -> None:
-        torch.set_num_threads(1)
-        gradients = torch.autograd.grad(value := loss(batch), parameters, allow_unused=True)
-        with updating:
-            for parameter, gradient in zip(shared, gradients, strict=True):
-                parameter.grad = gradient if gradient is None else gradient.contiguous()
-            torch.nn.utils.clip_grad_norm_(shared, 2.0)
-            optimizer.step()
-            pace.step()
-            losses.append(value.item())
-            if len(losses) % 100 == 0 or len(losses) == len(batches):
-                print(
-                    f"{len(losses)} of {len(batches)}: {mean(losses[-100:]):.3f}", file=sys.stderr, flush=True
-                )
-                save()
-
-    with ThreadPoolExecutor(threads()) as cores:
-        list(cores.map(step, batches))
 
 
 def trained(model: ReaderModel) -> Rates:

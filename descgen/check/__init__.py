@@ -6,27 +6,27 @@ from dataclasses import replace
 from functools import cached_property
 
 from descgen.check.agreement import Agreement
-from descgen.check.cite import backing
+from descgen.check.cite import backing, joined
 from descgen.check.claims import Claim
-from descgen.check.evidence import Evidence, Found, is_evidence
+from descgen.check.evidence import Evidence, Found
 from descgen.check.listing import broken_rule, capitalised_within, foreign_names
-from descgen.check.regulated import VOUCHABLE, regulations_of
+from descgen.check.regulated import VOUCHABLE, false_alarms, regulations_of
 from descgen.check.subject import subject_of
 from descgen.check.support import (
     contradicting_lines,
     entailed,
     hard_facts,
     lines_for,
-    regulated_terms,
     stating,
 )
-from descgen.extract.pool import PooledSentence, in_one_space
+from descgen.extract.pool import PooledSentence, Quote
 from descgen.languages import Language
 from descgen.languages.language import unaccented
-from descgen.models.entail import load_entailment, premise_of
+from descgen.models.entail import premise_of
+from descgen.points.closest import can_support
 from descgen.points.count import QUOTES_PER_SIDE, Tally, quotes
 from descgen.points.find import Points
-from descgen.product_data import ProductData
+from descgen.product_data import Line, ProductData
 from descgen.settings import Settings
 from descgen.text.split import capitalised, stems_of, words_of
 
@@ -34,6 +34,7 @@ SUPPORTED_CHANCE = 0.5
 # Lower, so that a claim near the line is not withdrawn over a change that says nothing of it.
 _STILL_SUPPORTED_CHANCE = 0.2
 MAX_CLAIM_CHARACTERS = 600
+_LACKING = {"no_evidence", "number", "material", "compatibility", "too_long"}
 
 
 class Checker:
@@ -49,39 +50,62 @@ class Checker:
     ) -> None:
         """If the product has more `reviews` than the window holds, counts are scaled up to them."""
         self.product, self.language, self._settings = product, language, settings
-        self.points = Points(pool, settings, reviews)
-        comparable, self.encoder = in_one_space(self.points.pool, language, settings)
-        self.pool = [*filter(is_evidence, comparable)]
-        self._evidence = Evidence(product, self.pool, self.encoder, language)
-        foreign = next((s.language for s in self.pool if s.language != "en"), language.code)
-        self._entailment = load_entailment(foreign, settings)
-        self._agreement = Agreement(self.points, self._evidence, self._entailment, settings)
+        self.points = Points(product, pool, language, settings, reviews)
+        closest = self.points.closest
+        self.pool, self.encoder, self._entailment = closest.pool, closest.encoder, closest.entailment
+        self._evidence = Evidence(product, closest, language)
+        self._agreement = Agreement(self.points, self._evidence, settings)
 
     def check(self, sentence: str) -> Claim:
         if reason := self.forbidden(sentence):
             return Claim(sentence, "forbidden", reason=reason)
         return self.weigh(sentence)
 
-    def forbidden(self, sentence: str) -> str | None:
-        """The listing rule that the sentence breaks, if any."""
+    def forbidden(self, sentence: str, statements: Sequence[str] = ()) -> str | None:
+        """The listing rule that the sentence breaks, if any. It says no more than any `statements`."""
         if reason := broken_rule(sentence, self.language, self.product.title):
             return reason
-        if self.names_another(sentence, self.language):
+        if foreign_names(sentence, self.language, self._own_words, self._names_in_reviews):
             return "name"
         [regulation] = regulations_of([sentence], self._settings)
-        return None if regulation in VOUCHABLE else regulation
+        is_excused = (
+            not regulation
+            or regulation in VOUCHABLE
+            or regulation in false_alarms(statements, self._settings)
+        )
+        return None if is_excused else regulation
 
-    def names_another(self, sentence: str, language: Language) -> bool:
-        return bool(foreign_names(sentence, language, self._own_words, self._names_in_reviews))
+    def check_statement(self, text: str, line: Line | None = None) -> Claim:
+        """One plain statement that a writer is to get: a point's, or one made from a `line` of the seller's.
 
-    def regulated(self, sentences: Sequence[PooledSentence]) -> set[PooledSentence]:
-        """Those whose claim is forbidden, or is for the seller to make."""
-        found = regulations_of([sentence.text for sentence in sentences], self._settings)
-        return {
-            sentence
-            for sentence, regulation in zip(sentences, found, strict=True)
-            if regulation and not (regulation in VOUCHABLE and self.vouched_terms)
-        }
+        Its counts are its point's, so no model reads the evidence for it again.
+        """
+        if reason := self.forbidden(text):
+            return Claim(text, "forbidden", reason=reason)
+        found = self._evidence.find(text, in_parts=False)
+        if lines := contradicting_lines(found, self._evidence, self._entailment):
+            return Claim(
+                text, "unsupported", reason="product_data", product_data=tuple(lines[:QUOTES_PER_SIDE])
+            )
+        counted = self.points.tally_of(text)
+        claim = Claim(
+            *(text, "supported", quotes(counted.supporting), quotes(counted.disputing)),
+            agree=counted.agree,
+            disagree=counted.disagree,
+            statements=(text,),
+        )
+        hard = hard_facts(found, self._evidence, self._entailment, self._assuring(found))
+        if counted.contested(self._settings) and not hard.settled_parts:
+            return replace(claim, verdict="contested", reason="disputed")
+        if hard.fault or (line and not stating([line], text, self._entailment)):
+            return replace(claim, verdict="unsupported", reason=hard.fault or "no_evidence")
+        if vouching := tuple(dict.fromkeys([*([line.text] if line else []), *hard.lines])):
+            return replace(claim, product_data=vouching)
+        return (
+            claim
+            if any(map(can_support, counted.supporting))
+            else replace(claim, verdict="unsupported", reason="no_evidence")
+        )
 
     def weigh(self, sentence: str, least_chance: float = SUPPORTED_CHANCE) -> Claim:
         """The verdict of the evidence alone, listing rules aside."""
@@ -123,32 +147,41 @@ class Checker:
         agree = claim.agree or len({quote.review_id for quote in evidence})
         return replace(claim, evidence=evidence, product_data=vouching, agree=agree)
 
-    def rests_on_one_review(self, claim: Claim) -> bool:
-        """Whether some part of a supported claim has no second review, and no word of the seller's."""
-        found = self._find(claim.text)
-        lone = [index for index in range(len(found.parts)) if len(self._tally(found, index).supporting) < 2]
-        return len(lone) > len(claim.product_data)
+    def is_described(self, statement: str) -> bool:
+        """Whether the seller's own description says it."""
+        lines = self._evidence.related_lines(self._evidence.find(statement, in_parts=False))
+        return bool(stating([line for line in lines if not line.key], statement, self._entailment))
 
-    def follows_from(self, said: Sequence[str], sentence: str) -> bool:
+    def follows_from(
+        self, said: Sequence[str], sentence: str, least_chance: float = SUPPORTED_CHANCE
+    ) -> bool:
         """Whether a reader of those sentences would learn nothing from this one."""
         [stance] = self._entailment.stances([(premise_of(self.product.name, said), sentence)])
-        return stance.supports >= SUPPORTED_CHANCE
+        return stance.supports >= least_chance
 
     def recheck(self, claim: Claim) -> Claim:
         """A claim that once passed, against today's rules, pool and product data."""
-        if reason := self.forbidden(claim.text):
+        is_by_name = claim.product_data == (self.product.name,) and not (claim.evidence or claim.statements)
+        if is_by_name and not self.language.grammar.verb.search(claim.text):
+            return claim  # it only names the product
+        if reason := self.forbidden(claim.text, claim.statements):
             return Claim(claim.text, "forbidden", reason=reason)
-        # Quotes that merely aged out of the window still hold, so their absence proves nothing.
-        void = [sentence for sentence in self.points.pool if sentence.reading and sentence.reading.void]
-        in_pool = {(sentence.review_id, sentence.text) for sentence in (*self.pool, *void)}
-        aged = any((quote.review_id, quote.text) not in in_pool for quote in claim.evidence)
-        now = self.weigh(claim.text, _STILL_SUPPORTED_CHANCE)
-        lacks_reviews = now.verdict == "unsupported" and now.reason not in {
-            "product_data",
-            "needs_product_data",
-        }
         stated = {line.text for line in self._evidence.vouching}
-        return claim if aged and lacks_reviews and stated.issuperset(claim.product_data) else now
+        void = {Quote(s.review_id, s.text) for s in self.points.pool if s.reading and s.reading.void}
+        if claim.statements and stated.issuperset(claim.product_data) and void.isdisjoint(claim.evidence):
+            # All that bore it out still stands, so only a new objection can fail it.
+            now = joined(claim.text, [self.check_statement(text) for text in claim.statements], _LACKING)
+            return (
+                now
+                if now.verdict != "supported"
+                else replace(
+                    claim, against=now.against, agree=now.agree or claim.agree, disagree=now.disagree
+                )
+            )
+        # Quotes that merely aged out of the window still hold, so their absence proves nothing.
+        aged = not void.union(Quote(s.review_id, s.text) for s in self.pool).issuperset(claim.evidence)
+        now = self.weigh(claim.text, _STILL_SUPPORTED_CHANCE)
+        return claim if aged and now.reason in _LACKING and stated.issuperset(claim.product_data) else now
 
     def _find(self, sentence: str) -> Found:
         return self._evidence.find(capitalised(self.language.grammar.connective.sub("", sentence)))
@@ -175,11 +208,6 @@ class Checker:
             *(s.text for s in self.pool),
         ]
         return set(stems_of(" ".join(texts), self.language))
-
-    @cached_property
-    def vouched_terms(self) -> frozenset[str]:
-        """The regulated terms that the seller's data allows."""
-        return frozenset().union(*map(regulated_terms, self._evidence.vouching))
 
     @cached_property
     def _own_words(self) -> set[str]:

@@ -1,47 +1,33 @@
 """The reviews for and against one statement of a claim. They are those of the point that it makes."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
 
-import numpy as np
-
-from descgen.check.evidence import Evidence, can_support, complains
+from descgen.check.evidence import Evidence
 from descgen.check.subject import subject_of
 from descgen.extract.pool import PooledSentence
 from descgen.models.embed import Vectors
-from descgen.models.entail import Entailment, Stance
+from descgen.points.closest import DISPUTES, SENTENCES_ASKED, SUPPORTS, can_support, complains
 from descgen.points.count import Tally, tally_of
 from descgen.points.find import Points
 from descgen.settings import Settings
 from descgen.text.split import stems_of
 
-_ON_TOPIC = 0.2
-_SUPPORTS, _DISPUTES = 0.5, 0.7
 # The model finds a vague fragment, such as "Washable", in loosely related sentences.
 _FRAGMENT_WORDS, _SUPPORTS_FRAGMENT = 2, 0.9
-_CLOSEST = 6
 
 
 class Agreement:
-    def __init__(
-        self, points: Points, evidence: Evidence, entailment: Entailment, settings: Settings
-    ) -> None:
-        self._points, self._evidence, self._entailment, self._settings = (
-            points,
-            evidence,
-            entailment,
-            settings,
-        )
+    def __init__(self, points: Points, evidence: Evidence, settings: Settings) -> None:
+        self._points, self._evidence, self._settings = points, evidence, settings
 
     def tally(self, statement: str, relevance: Vectors) -> Tally:
         """`relevance` has a number for each sentence of the evidence.
 
         A statement that says more than its point, or that makes none, is counted in the closest sentences.
         """
-        pool = self._evidence.pool
-        ranked = [pool[n] for n in np.argsort(-relevance, kind="stable") if relevance[n] >= _ON_TOPIC]
-        made = self._points.made_by(statement, self._evidence.language)
+        ranked, those = self._points.closest.ranked(relevance), self._points.closest.those
+        made = self._points.made_by(statement)
         contested = [
             counted
             for text, counted in made
@@ -51,21 +37,21 @@ class Agreement:
         if contested:
             return max(contested, key=lambda counted: counted.share_against)
         is_fragment = len(statement.split()) <= _FRAGMENT_WORDS
-        if is_fragment and not self._those(ranked, statement, lambda s: s.supports >= _SUPPORTS_FRAGMENT):
+        if is_fragment and not those(ranked, statement, lambda s: s.supports >= _SUPPORTS_FRAGMENT):
             return Tally([], [])
         for text, counted in made:
             if any(map(can_support, counted.supporting)) and self._says_no_more(statement, text):
                 return replace(counted, supporting=_closest_first(counted.supporting, ranked))
-        supporting = self._those(filter(can_support, ranked), statement, lambda s: s.supports >= _SUPPORTS)
+        supporting = those(filter(can_support, ranked), statement, lambda s: s.supports >= SUPPORTS)
         # Six complaints against six praises would overstate a dispute that the point has counted in full.
-        is_counted = any(len(counted.supporting) > _CLOSEST for _, counted in made)
+        is_counted = any(len(counted.supporting) > SENTENCES_ASKED for _, counted in made)
         complaints = () if is_counted else filter(complains, ranked)
-        return tally_of(supporting, self._those(complaints, statement, lambda s: s.disputes >= _DISPUTES))
+        return tally_of(supporting, those(complaints, statement, lambda s: s.disputes >= DISPUTES))
 
     def _says_no_more(self, statement: str, point: str) -> bool:
         return (
             self._share_its_subject(statement, [point])
-            and self._entailment.stances([(point, statement)])[0].supports >= _SUPPORTS
+            and self._points.closest.entailment.stances([(point, statement)])[0].supports >= SUPPORTS
         )
 
     def _share_its_subject(self, statement: str, texts: Sequence[str]) -> bool:
@@ -75,13 +61,6 @@ class Agreement:
         return not subject or not subject.isdisjoint(
             stems_of(" ".join([self._evidence.name, *texts]), language)
         )
-
-    def _those(
-        self, ranked: Iterable[PooledSentence], statement: str, takes_side: Callable[[Stance], bool]
-    ) -> list[PooledSentence]:
-        closest = list(islice(ranked, _CLOSEST))
-        stances = self._entailment.stances([(sentence.text, statement) for sentence in closest])
-        return [sentence for sentence, stance in zip(closest, stances, strict=True) if takes_side(stance)]
 
 
 def _closest_first(

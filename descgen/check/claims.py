@@ -29,6 +29,8 @@ class Claim:
     agree: int = 0
     disagree: int = 0
     """Reviews, on the claim's most disputed point. Estimated from a sample where many speak of it."""
+    statements: tuple[str, ...] = ()
+    """The points and the seller's facts that it was written from. None for a text from elsewhere."""
 
 
 def prose_of(description: str | None) -> str:

@@ -1,16 +1,16 @@
 """All that is known of one product, and the few lines of it that bear on a sentence."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from descgen.check.parts import Part, parts_of
-from descgen.check.retrieve import Index, best_of_each
 from descgen.extract.pool import PooledSentence
 from descgen.languages import Language
-from descgen.models.embed import Encoder, Vectors
+from descgen.models.embed import Vectors
 from descgen.models.entail import premise_of
+from descgen.points.closest import Closest, can_support
+from descgen.points.retrieve import Index, best_of_each
 from descgen.product_data import Line, ProductData
 
 _SENTENCES_PER_PART = 4
@@ -20,21 +20,6 @@ _LINES_PER_PREMISE = 2
 _RELATED_LINE = 0.35
 # Support is looked for in complaints last.
 _COMPLAINT_PENALTY = 0.08
-_LEAST_STARS = 2.5
-
-
-def is_evidence(sentence: PooledSentence) -> bool:
-    return sentence.kind != "context" and not (sentence.reading and sentence.reading.void)
-
-
-def can_support(sentence: PooledSentence) -> bool:
-    """What is listed as a fault is no selling point, and a one-star review's praise is too often ironic."""
-    return sentence.section != "cons" and (sentence.rating or _LEAST_STARS) >= _LEAST_STARS
-
-
-def complains(sentence: PooledSentence) -> bool:
-    mentions = sentence.reading.mentions if sentence.reading else ()
-    return sentence.kind == "complaint" or any(mention.side != "praise" for mention in mentions)
 
 
 @dataclass(frozen=True)
@@ -55,26 +40,19 @@ class Premise:
 
 
 class Evidence:
-    def __init__(
-        self, product: ProductData, pool: Sequence[PooledSentence], encoder: Encoder, language: Language
-    ) -> None:
-        """The pool's vectors are the encoder's."""
-        self.name, self.pool, self.lines, self.language = (
-            product.name,
-            pool,
-            product.lines(language),
-            language,
-        )
+    def __init__(self, product: ProductData, closest: Closest, language: Language) -> None:
+        self.name, self.lines, self.language = product.name, product.lines(language), language
         self.vouching = [Line(self.name), *(line for line in self.lines if line.vouches)]
-        vectors = np.array([sentence.vector for sentence in pool], np.float32)
-        self._pool_index = Index([sentence.text for sentence in pool], vectors, encoder, language)
+        self.pool, self._pool_index = closest.pool, closest.index
         texts = [line.text for line in self.lines]
-        self._line_index = Index(texts, encoder.encode(texts), encoder, language)
-        self.supporting = np.array([can_support(sentence) for sentence in pool], bool)
-        self._penalties = np.array([_COMPLAINT_PENALTY * (s.kind == "complaint") for s in pool], np.float32)
+        self._line_index = Index(texts, closest.encoder.encode(texts), closest.encoder, language)
+        self.supporting = np.array([can_support(sentence) for sentence in self.pool], bool)
+        self._penalties = np.array(
+            [_COMPLAINT_PENALTY * (s.kind == "complaint") for s in self.pool], np.float32
+        )
 
-    def find(self, sentence: str) -> Found:
-        parts = parts_of(sentence, self.language)
+    def find(self, sentence: str, *, in_parts: bool = True) -> Found:
+        parts = parts_of(sentence, self.language) if in_parts else [Part(sentence, sentence)]
         queries = [*parts, Part(sentence, sentence)]
         return Found(
             sentence, parts, self._pool_index.relevance(queries), self._line_index.relevance(queries)

@@ -7,7 +7,10 @@ from itertools import pairwise
 
 from descgen.languages import Language
 from descgen.languages.language import unaccented
+from descgen.text.inflection import base_forms, likeliest_languages
 from descgen.text.split import words_of
+
+_Wording = list[frozenset[str]]
 
 _WORD = re.compile(r"[^\W\d_][\w&-]*")
 _NAMES_IN_A_ROW = re.compile(r"(?<= )i?[A-Z][\w-]*(?:,? (?:(?:and|or|e|ou) )?i?[A-Z\d][\w-]*)*")
@@ -28,14 +31,30 @@ def broken_rule(
 
 
 def has_banned_word(sentence: str, banned: Collection[str]) -> bool:
-    """Whole words, in any case, with or without accents or a plural's ending."""
-    return bool(banned and _any_phrase(tuple(banned)).search(" ".join(words_of(unaccented(sentence)))))
+    """Whole words in any inflection, in any case, with or without accents."""
+    if not banned:
+        return False
+    for language in likeliest_languages(sentence):
+        words = _as_base_forms(sentence, language)
+        present = frozenset[str]().union(*words)
+        phrases = _phrases(tuple(banned), language)
+        if any(_holds(words, phrase) for phrase in phrases if phrase[0] & present):
+            return True
+    return False
+
+
+def _as_base_forms(text: str, language: str) -> _Wording:
+    return [base_forms(word, language) for word in words_of(unaccented(text))]
 
 
 @lru_cache(maxsize=64)
-def _any_phrase(banned: tuple[str, ...]) -> re.Pattern[str]:
-    phrases = filter(None, (" ".join(words_of(unaccented(phrase))) for phrase in banned))
-    return re.compile(rf"\b({'|'.join(map(re.escape, phrases)) or '(?!)'})(e?s)?\b")
+def _phrases(banned: tuple[str, ...], language: str) -> list[_Wording]:
+    return list(filter(None, (_as_base_forms(phrase, language) for phrase in banned)))
+
+
+def _holds(words: _Wording, phrase: _Wording) -> bool:
+    starts = range(len(words) - len(phrase) + 1)
+    return any(all(forms & words[at] for at, forms in enumerate(phrase, start)) for start in starts)
 
 
 def capitalised_within(text: str, language: Language) -> list[str]:

@@ -1,6 +1,6 @@
 """A compound sentence as the single statements that it makes."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from descgen.languages import Language
 from descgen.text.split import capitalised, stems_of
@@ -10,8 +10,7 @@ _SUBJECT_WORDS = 7
 _ITEM_WORDS = 3
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(NamedTuple):
     words: str
     """As they stand in the sentence."""
     statement: str
@@ -60,29 +59,3 @@ def _pieces(text: str, language: Language) -> list[str]:
             pieces.append(piece.strip(" ,"))
             start = joint.end()
     return [*pieces, text[start:]]
-
-
-def cut_before_tails(sentence: str, language: Language) -> list[tuple[str, str]]:
-    """Each whole sentence that ending early leaves, with the clause that goes. Longest first."""
-    grammar, cuts = language.grammar, []
-    for tail in grammar.tail.finditer(sentence):
-        head = sentence[: tail.start()].rstrip(" ,;")
-        verb = grammar.verb.search(head)
-        if not verb or verb.end() == len(head) or head.count("(") != head.count(")"):
-            continue
-        if grammar.tail.search(head, 0, verb.start()) and "," not in head[verb.end() :]:
-            continue  # "The strap, which is padded"
-        # A list that loses its last item needs its "and" back: "It is light, quiet".
-        comma = head.rfind(", ", verb.end())
-        item = head[comma + 2 :].split()
-        if (
-            comma > 0
-            and sentence.startswith(f"{grammar.last_item} ", tail.end())
-            and grammar.last_item not in item
-            and (len(item) <= _ITEM_WORDS or grammar.verb.match(head, comma + 2))
-            and not (grammar.tail.match(head, comma) or grammar.aside.match(item[0]))
-        ):
-            head = f"{head[:comma]} {grammar.last_item}{head[comma + 1 :]}"
-        if not grammar.subordinate.match(head) or ", " in head:
-            cuts.append((f"{head}.", sentence[tail.end() :]))
-    return cuts[::-1]

@@ -11,6 +11,7 @@ from descgen.extract.pool import PooledSentence, count_reviews
 from descgen.languages import LANGUAGES
 from descgen.models.entail import Entailment
 from descgen.product_data import Line
+from descgen.text.quantities import DURATIONS, RATINGS, Quantity, quantities_in
 from descgen.text.split import stems_of
 
 REVIEWS_FOR_A_HARD_FACT = 2
@@ -66,7 +67,7 @@ def contradicting_lines(found: Found, evidence: Evidence, entailment: Entailment
     lines = [Line(evidence.name), *evidence.lines]
     stated = frozenset().union(*(_quantities(line) for line in lines))
     language, sentence = evidence.language, found.sentence
-    rated = {q.unit for q in exact.quantities_in(sentence) if q.unit in exact.RATINGS and q not in stated}
+    rated = {q.unit for q in quantities_in(sentence) if q.unit in RATINGS and q not in stated}
     if not language.facts.capacity.search(sentence):
         rated.discard("l")  # a kettle of 1.7 l boils 250 ml too
     against = [line.text for line in lines if rated & {quantity.unit for quantity in _quantities(line)}]
@@ -141,10 +142,10 @@ def hard_facts(
         relevance = found.of_pool[index]
         ranked = np.argsort(-relevance, kind="stable")
         near = [evidence.pool[i] for i in ranked if relevance[i] >= _ON_THE_POINT and evidence.supporting[i]]
-        for quantity in exact.quantities_in(part.words):
+        for quantity in quantities_in(part.words):
             by_seller = [line for line in vouching if quantity.stated_in(_quantities(line))]
-            by_reviews = [s for s in near if quantity.stated_in(exact.quantities_in(s.text))]
-            if quantity.unit in exact.DURATIONS:  # two years of warranty are not how long the battery lasts
+            by_reviews = [s for s in near if quantity.stated_in(quantities_in(s.text))]
+            if quantity.unit in DURATIONS:  # two years of warranty are not how long the battery lasts
                 said = set(stems_of(part.statement, language))
                 by_seller = [
                     line for line in by_seller if not line.key or said & set(stems_of(line.key, language))
@@ -152,7 +153,7 @@ def hard_facts(
             require(
                 "number",
                 index,
-                by_seller if quantity.unit in exact.RATINGS else saying(by_seller, index),
+                by_seller if quantity.unit in RATINGS else saying(by_seller, index),
                 by_reviews,
             )
         for material in exact.materials_in(part.words, language):
@@ -170,11 +171,11 @@ def hard_facts(
     return HardFacts(next(iter(faults), None), sentences, lines, backed, settled)
 
 
-def _quantities(line: Line) -> frozenset[exact.Quantity]:
+def _quantities(line: Line) -> frozenset[Quantity]:
     """An attribute's name often holds the unit: `capacity (l): 1.7`."""
     value = line.text.removeprefix(f"{line.key}: ")
     unit = "".join((line.key or "").split()[-1:]).strip("()[]")
-    return exact.quantities_in(line.text) | exact.quantities_in(f"{value} {unit}")
+    return quantities_in(line.text) | quantities_in(f"{value} {unit}")
 
 
 # A seller's data need not be in the language of the shop.

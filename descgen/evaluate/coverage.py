@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from descgen.check.parts import parts_of
+from descgen.evaluate.aspects import SAME_ASPECT, TOPIC_REMOVED, aspects
 from descgen.extract.pool import PooledSentence
 from descgen.languages import ENGLISH
 from descgen.models.embed import Encoder, Vectors
-from descgen.write.select import SAME_ASPECT, TOPIC_REMOVED, aspects
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Aspects:
 def aspects_of(pool: Sequence[PooledSentence]) -> Aspects:
     english = [sentence for sentence in pool if sentence.language == ENGLISH.code]
     topic = np.mean([sentence.vector for sentence in english], axis=0).tolist() if english else []
-    return Aspects([aspect.sentences[0].text for aspect in aspects(english)], topic)
+    return Aspects([sentence.text for sentence in aspects(english)], topic)
 
 
 def coverage(texts: Sequence[Sequence[str]], discussed: Aspects, encoder: Encoder) -> list[float | None]:

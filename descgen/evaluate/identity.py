@@ -18,7 +18,7 @@ PACKAGE = Path(__file__).parent.parent
 
 _LIBRARIES = (
     *("bm25s", "ftfy", "lingua-language-detector", "onnxruntime", "peft", "pystemmer", "rouge-score"),
-    *("scikit-learn", "sentence-transformers", "sentencex", "torch", "transformers"),
+    *("scikit-learn", "sentence-transformers", "sentencex", "simplemma", "torch", "transformers"),
 )
 _WRITER_SETTINGS = {"writer", "local_model", *(name for name in Settings.model_fields if "llm_" in name)}
 
@@ -55,7 +55,7 @@ def writer_id(settings: Settings) -> str:
     folder = PACKAGE / "write"
     match settings.writer:
         case "local":
-            code = [*folder.glob("*.py"), *(PACKAGE / "int8").glob("*.py")]
+            code = [*folder.glob("*.py"), *(PACKAGE / "models/int8").glob("*.py")]
             return digest(model_id(settings.local_model), code_id(code), has_gpu())
         case "openai":
             endpoint = str(settings.llm_base_url), settings.llm_model, settings.llm_max_tokens

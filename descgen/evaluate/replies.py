@@ -6,11 +6,11 @@ from descgen.errors import BadDraftError
 from descgen.evaluate.identity import writer_id
 from descgen.evaluate.workspace import Workspace
 from descgen.write import Writer, load_writer
-from descgen.write.brief import Brief
+from descgen.write.prompt import Prompt
 
 
 class KeptReplies:
-    """Keeps the raw reply, so that a change to the check or the repair costs no new one."""
+    """Keeps the raw reply, so that a change to the check costs no new one."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._settings = workspace.settings
@@ -22,12 +22,12 @@ class KeptReplies:
         if self._settings.writer != "local":
             _ = self._writer  # a wrong setting shows now; the local model loads only if it is needed
 
-    def write(self, brief: Brief) -> str:
-        if not self.generative:  # it reads more of a brief than the prompt
-            return self._writer.write(brief)
-        key = brief.prompt(), brief.max_words, brief.language.code, brief.variation
+    def write(self, prompt: Prompt) -> str:
+        if not self.generative:
+            return self._writer.write(prompt)
+        key = prompt.chat, prompt.revision, prompt.max_words, prompt.language.code, prompt.variation
         try:
-            return self._cache.get_or(key, lambda: self._writer.write(brief))
+            return self._cache.get_or(key, lambda: self._writer.write(prompt))
         except BadDraftError:
             self.unanswered += 1
             raise

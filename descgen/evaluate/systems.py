@@ -18,20 +18,21 @@ from descgen.extract.extractor import Extractor
 from descgen.extract.pool import window
 from descgen.languages import ENGLISH
 from descgen.methods import MethodName, models_of
+from descgen.published.prompt import PUBLISHED_WORDS
 from descgen.settings import Settings
 from descgen.stages import (
     brief_for,
     language_of,
-    published_brief,
+    published_request,
     waiting_for,
     write_draft,
     write_published_draft,
 )
 from descgen.text.clean import clean
-from descgen.write.brief import PUBLISHED_WORDS, Brief
 from descgen.write.draft import Draft, unchecked_draft
 from descgen.write.extractive import ExtractiveWriter
 from descgen.write.form import sentences_of
+from descgen.write.prompt import Prompt, user
 
 SYSTEMS = {
     "extractive": "Extractive",
@@ -69,13 +70,6 @@ class Described:
     @property
     def name(self) -> str:
         return " ".join(clean(self.title or self.category or "").split())
-
-
-class _TitleOnly(Brief):
-    def prompt(self) -> str:
-        """The published prompt without its sentences."""
-        product = super().prompt().partition("\n")[0]
-        return f"{product}\n\n{_TITLE_ONLY}"
 
 
 def comparison_models(settings: Settings) -> list[str]:
@@ -140,11 +134,16 @@ def _described(
     if not (theirs := _ready(reviews, listings, "published", settings)):
         return []
     product, checker = ours.product, Checker(ours.data, ours.pool, ENGLISH, settings)
-    brief, published = brief_for(checker, settings.style), published_brief(theirs.data, theirs.pool)
-    title_only = _TitleOnly(product.title, product.category, [], method="published")
+    brief, published = (
+        brief_for(checker, settings.style, settings),
+        published_request(theirs.data, theirs.pool),
+    )
+    plain_brief = brief_for(checker, settings.style, settings.model_copy(update={"writer": "extractive"}))
+    heading = published.chat[0]["content"].partition("\n")[0]
+    title_only = Prompt((user(f"{heading}\n\n{_TITLE_ONLY}"),))
     original = tuple(claim_texts(prose_of(product.description), ENGLISH))
     texts = {
-        "extractive": _text(lambda: write_draft(brief, ExtractiveWriter(), checker, settings)),
+        "extractive": _text(lambda: write_draft(plain_brief, ExtractiveWriter(), checker, settings)),
         "published": _text(lambda: write_published_draft(published, writer)),
         "default": _text(lambda: write_draft(brief, writer, checker, settings)),
         "title_only": _text(lambda: unchecked_draft(sentences_of(writer.write(title_only), ENGLISH)))
@@ -153,7 +152,8 @@ def _described(
         "original": Text(original, None if original else "the product has no description"),
     }
     selections: dict[MethodName, list[str]] = {
-        b.method: [candidate.text for candidate in b.selection] for b in (brief, published)
+        "default": [fact.text for fact in brief.facts],
+        "published": published.plain.splitlines(),
     }
     identity = product.product_id, product.shop, product.title, product.category
     return [Described(*identity, selections, aspects_of(ours.pool), texts)]

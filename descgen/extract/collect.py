@@ -53,7 +53,7 @@ def read_pools(
 ) -> list[Reviewed]:
     """One for each product that is listed or reviewed."""
     reviews = list(reviews)
-    pools = {key: Reviewed(product) for key, product in _catalogue(products, reviews).items()}
+    pools = {key: Reviewed(product) for key, product in catalogue_of(products, reviews).items()}
     newest_first = sorted(
         current(reviews), key=lambda r: (r.created_at or _LONG_AGO, r.review_id), reverse=True
     )
@@ -123,7 +123,7 @@ def extract_all(
                 progress("Reading reviews", min(start + _BATCH, len(reviews)), len(reviews))
 
 
-def _catalogue(products: Iterable[Product], reviews: Sequence[Review]) -> dict[_ProductKey, Product]:
+def catalogue_of(products: Iterable[Product], reviews: Sequence[Review]) -> dict[_ProductKey, Product]:
     by_age = sorted(products, key=lambda product: product.updated_at or _LONG_AGO)
     catalogue = {(product.shop, product.product_id): product for product in by_age}
     for review in reviews:

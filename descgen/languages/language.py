@@ -80,7 +80,7 @@ class Marks:
 
 @dataclass(frozen=True)
 class Grammar:
-    """For taking a description's sentences apart, and mending what is left."""
+    """For taking a description's sentences apart."""
 
     verb: Rule
     """The finite verbs that descriptions use most."""
@@ -92,38 +92,18 @@ class Grammar:
     """The verbs that govern a whole list: "is light, quiet and small"."""
     unfinished: Rule
     """How a piece ends that still waits for its noun: "a rich" of "a rich and creamy taste"."""
-    subordinate: Rule
-    """How a clause starts that is no sentence by itself."""
-    last_item: str
-    aside: Rule
-    """How a phrase after a comma starts that is no item of a list: "even in the dark"."""
-    tail: Rule
-    """Before a clause whose removal leaves a whole sentence."""
     flourish: Rule
     """How a tail starts that draws a conclusion of the writer's own."""
-    runs_on: Rule
-    """Where a sentence goes on to a benefit that is nearly always made up: ", making"."""
+    participle: Rule
     connective: Rule
     """Words that tie a sentence to the one before."""
     leans_on_context: Rule
     """How a sentence starts that means nothing without the one before."""
-    pronouns: Mapping[str, str]
-    """Opening pronouns, and what stands for each when nothing came before. `{noun}` names the product."""
-    plural_subject: Rule
-    """A subject that a later "They" stands for: "These jeans are"."""
-    plural_pronoun: Rule
-    empty_subject: Rule
-    """How a sentence starts whose pronoun has to stay: "It is easy to clean the lid"."""
-    determiner: Rule
-    demonstrative: str
-    """A pattern."""
-    after_the_name: Rule
-    """Where a title goes on from what the product is to what it has or is for."""
+    pronoun: Rule
+    """How a sentence starts that cannot open a text."""
     product_noun: str
     any_product: str
     """Nouns that fit a product of any kind, or a property that all have."""
-    noun_first: bool
-    """Whether a title starts with what the product is."""
     subject: str
     """Stands for the product in a statement that has no subject."""
 
@@ -171,12 +151,20 @@ class Replies:
 @dataclass(frozen=True)
 class Prompts:
     product: str
-    category: str
-    notes: str
-    example: str
     instruction: str
+    examples: tuple[tuple[str, tuple[str, ...], str], ...]
+    """Each is a product, its facts and its text."""
+    demonstratives: tuple[str, ...]
+    joining_words: frozenset[str]
+    """All that a local model may add to the facts' own words, with `words_of_tones`."""
+    gushing: frozenset[str]
+    """Words of a buyer's that it may not repeat."""
+    words_of_tones: Mapping[str, frozenset[str]]
     tones: Mapping[str, str]
+    voice: str
     banned: str
+    rejected: str
+    revise: str
     sentences: str
     published_instruction: str
     tokens_per_word: float

@@ -1,6 +1,7 @@
 """The file that holds a tuned model: a LoRA adapter, a head, and nothing of the base model."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save_file
 
 from descgen.errors import ModelError
 
@@ -25,22 +27,32 @@ class Adapter:
     lora: dict[str, _Floats]
     head: dict[str, _Floats]
     probe: _Floats
-    """The base model's vector for `PROBE`."""
+    """Tells the base model from others. An encoder's is its vector for `PROBE`."""
 
     def require_base(self, base: str, probe: _Floats) -> None:
         """On another base the adapter would give meaningless scores and no error."""
         if probe.shape != self.probe.shape or probe @ self.probe < 0.99:
             raise ModelError(f"{base} is not the model that {self.path.name} was trained on")
 
-    def changes(self) -> dict[str, _Floats]:
-        """What the adapter adds to the base's weights, by their names."""
-        scale = self.header["adapter"]["lora_alpha"] / self.header["adapter"]["r"]
-        layers = [name.removesuffix(".lora_A.weight") for name in self.lora if ".lora_A." in name]
-        return {
-            f"{layer.removeprefix('base_model.model.')}.weight": scale
-            * (self.lora[f"{layer}.lora_B.weight"] @ self.lora[f"{layer}.lora_A.weight"])
-            for layer in layers
-        }
+    def change_to(self, weight: str) -> _Floats | None:
+        """What the adapter adds to one of the base's weights, if anything."""
+        layer = f"base_model.model.{weight.removesuffix('.weight')}"
+        if f"{layer}.lora_A.weight" not in self.lora:
+            return None
+        scale: float = self.header["adapter"]["lora_alpha"] / self.header["adapter"]["r"]
+        return scale * (self.lora[f"{layer}.lora_B.weight"] @ self.lora[f"{layer}.lora_A.weight"])
+
+
+def write_adapter(
+    path: Path,
+    header: Mapping[str, Any],
+    lora: Mapping[str, _Floats],
+    head: Mapping[str, NDArray[Any]],
+    probe: _Floats,
+) -> None:
+    tensors = {name: weight.astype(np.float16) for name, weight in lora.items()}
+    others = {"probe": probe, **{f"head.{name}": weight for name, weight in head.items()}}
+    save_file(tensors | others, path, metadata={"descgen": json.dumps({"format": FORMAT, **header})})
 
 
 def read_adapter(path: Path) -> Adapter:

@@ -11,6 +11,8 @@ WEIGHTS = Path(__file__).parent.parent / "weights"
 SKIMMER = WEIGHTS / "skimmer-en.safetensors"
 READER = WEIGHTS / "reader.safetensors"
 STATEMENTS = WEIGHTS / "statements.tsv"
+EDITOR = WEIGHTS / "editor.safetensors"
+PHRASER = WEIGHTS / "phraser.safetensors"
 REGULATED = WEIGHTS / "regulated.safetensors"
 
 # Pickled weights are never fetched.

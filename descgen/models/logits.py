@@ -42,7 +42,7 @@ def tuned_encoder(adapter: Adapter, base: str, folder: Path) -> "Int8Encoder":
     from descgen.models.int8.encoder import Int8Encoder
 
     adapter.require_base(base, _probe_of(folder))
-    return Int8Encoder(folder, adapter.header["max_tokens"], adapter.changes())
+    return Int8Encoder(folder, adapter.header["max_tokens"], adapter)
 
 
 @cache

@@ -1,6 +1,5 @@
 """A pretrained encoder with our adapter and head, as the classifiers and the entailment model are."""
 
-import json
 import math
 import threading
 from collections.abc import Iterator, Sequence
@@ -10,11 +9,10 @@ from typing import Any, Self
 
 import torch
 from peft import LoraConfig, get_peft_model, get_peft_model_state_dict, set_peft_model_state_dict
-from safetensors.torch import save_file
 from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging
 
-from descgen.models.adapters import FORMAT, PROBE, read_adapter
+from descgen.models.adapters import PROBE, read_adapter, write_adapter
 from descgen.models.hardware import limit_threads
 from descgen.models.hub import folder_of, loading
 
@@ -72,9 +70,8 @@ class TunedModel(torch.nn.Module):
 
     def save(self, path: Path) -> None:
         adapter = get_peft_model_state_dict(self.encoder, save_embedding_layers=False)
-        tensors = {name: tensor.half() for name, tensor in adapter.items()}
-        tensors |= {"probe": self._probe, **{f"head.{n}": t for n, t in self.head.state_dict().items()}}
-        save_file(tensors, path, metadata={"descgen": json.dumps({"format": FORMAT, **self.header})})
+        lora, head = ({n: t.numpy() for n, t in part.items()} for part in (adapter, self.head.state_dict()))
+        write_adapter(path, self.header, lora, head, self._probe.numpy())
 
     @classmethod
     def load(cls, path: Path, base: str) -> Self:

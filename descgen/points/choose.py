@@ -7,6 +7,7 @@ import numpy as np
 from descgen.extract.pool import count_reviews
 from descgen.languages import LANGUAGES
 from descgen.models.entail import load_entailment
+from descgen.points.closest import SUPPORTS
 from descgen.points.group import Groups, Said
 from descgen.points.statements import Statement, opposites_of
 from descgen.settings import Settings
@@ -20,8 +21,7 @@ _MOST_NEEDED = 4
 _REPEATED_SHARE = 0.6
 _PLAIN_FIT = 0.72
 _CLEAR_REPORT = 0.5
-_QUOTES_READ = 3
-_SUPPORTS = 0.5
+_QUOTES_READ = 4
 
 
 def chosen_statements(groups: Groups, reviews: int, settings: Settings) -> list[Statement]:
@@ -67,11 +67,11 @@ def _is_truly_named(statement: Statement, group: Sequence[Said], settings: Setti
     """The nearest statement may be about weeds where the buyers mean insects, so a second model is asked."""
     if sum(said.fit >= _PLAIN_FIT for said in group) >= LEAST_REVIEWS:
         return True
+    confirmed = 0
     for sentence in (said.sentence for said in group[:_QUOTES_READ]):
         text = statement.texts[sentence.language if sentence.language in LANGUAGES else "en"]
-        if (
-            load_entailment(sentence.language, settings).stances([(sentence.text, text)])[0].supports
-            >= _SUPPORTS
-        ):
+        [stance] = load_entailment(sentence.language, settings).stances([(sentence.text, text)])
+        confirmed += stance.supports >= SUPPORTS
+        if confirmed == LEAST_REVIEWS:
             return True
     return False

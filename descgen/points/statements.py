@@ -4,12 +4,16 @@ import csv
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from typing import Literal
 
 from pydantic import TypeAdapter
 
 from descgen.extract.pool import Side
 from descgen.languages import LANGUAGES
 from descgen.models.hub import STATEMENTS
+
+Theme = Literal["result", "senses", "features", "look", "build", "comfort", "size", "ease", "uses"]
+"""What a strength is about, in the order in which a description takes them up."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +23,8 @@ class Statement:
     topic: str
     """A property of a product. Its praise and its complaints dispute each other."""
     side: Side
+    theme: Theme | Literal[""]
+    """Empty for a complaint, and for praise that belongs in no description, such as that of the price."""
     texts: Mapping[str, str]
     """By language, as are `aspects`. Both are empty for praise that is too vague to show."""
     aspects: Mapping[str, str]

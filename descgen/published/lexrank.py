@@ -6,7 +6,9 @@ import numpy as np
 
 from descgen.extract.pool import PooledSentence
 from descgen.models.embed import Vectors
-from descgen.write.select import MAX_SIMILARITY, SELECTION_SIZE
+
+SELECTION_SIZE = 20
+MAX_SIMILARITY = 0.73
 
 
 def centrality(vectors: Vectors) -> Vectors:

@@ -73,3 +73,8 @@ def mark(fingerprint: str) -> str:
 
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def roots_of(text: str, language: Language) -> frozenset[str]:
+    """The stems cut short, so that "light" is "lightweight" too."""
+    return frozenset(stem[:5] for stem in stems_of(text, language))

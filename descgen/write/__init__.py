@@ -1,10 +1,10 @@
-"""Stage 3: a selection becomes a text."""
+"""The third step: the agreed points become a text."""
 
 from typing import Protocol
 
 from descgen.settings import Settings
-from descgen.write.brief import Brief
 from descgen.write.meter import Meter, unmetered
+from descgen.write.prompt import Prompt
 
 
 class Writer(Protocol):
@@ -12,7 +12,7 @@ class Writer(Protocol):
     def generative(self) -> bool:
         """Whether the words are a language model's own."""
 
-    def write(self, brief: Brief) -> str:
+    def write(self, prompt: Prompt) -> str:
         """The reply as it came, or a `WriterError`."""
 
 

@@ -1,69 +1,87 @@
 """What a writer is given, and the prompt made of it."""
 
-import json
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
-from descgen.extract.pool import PooledSentence
-from descgen.extract.sentences import MAX_SENTENCE_CHARACTERS
+from descgen.check.claims import Claim
 from descgen.languages import ENGLISH, Language
-from descgen.methods import MethodName
+from descgen.points.naming import Name
 from descgen.style import Style
-from descgen.text.clean import plain
+from descgen.text.split import capitalised
+from descgen.write.prompt import Material, Message, Prompt, assistant, one_line, quoted, user
 
-PUBLISHED_WORDS = 75
-MAX_WORDS = 150
 # The check enforces the whole list; a long one in the prompt only distracts.
 _BANNED_WORDS_SHOWN = 20
-
-# Chat templates mark roles with angle or square brackets: `<|im_start|>`, `[INST]`.
-_BRACKETS = str.maketrans("<>[]", "‹›()")
+_SAMPLE_CHARACTERS = 1000
 
 
 @dataclass(frozen=True)
 class Brief:
-    title: str | None
-    category: str | None
-    selection: Sequence[PooledSentence]
+    name: Name
+    facts: Sequence[Claim]
+    """Checked, and in the order of the text. There are none if the product has too few."""
     language: Language = field(default=ENGLISH, repr=False)
     style: Style = field(default_factory=Style)
-    method: MethodName = "default"
     variation: int = 0
-    """0 asks for the writer's best text; each other number for another one."""
+    rejection: str | None = None
+    """Why the seller turned the last text down."""
 
     @property
-    def max_words(self) -> int:
-        return MAX_WORDS if self.method == "published" else self.style.max_words
+    def heading(self) -> Claim:
+        """Names the product in a text whose first sentence does not."""
+        return Claim(f"{capitalised(self.name.phrase)}.", "supported", product_data=(self.name.source,))
 
-    def prompt(self) -> str:
-        """The instruction comes last, where small models heed it best."""
-        prompts, published = self.language.prompts, self.method == "published"
-        lines = [] if published else [prompts.example, ""]
-        if self.title or published:  # the default writer would take a category for a name: "Knits is soft"
-            lines.append(f"{prompts.product}: {_quote(self.title or self.category or '')}")
-        if self.category and not published:
-            lines.append(f"{prompts.category}: {_quote(self.category)}")
-        lines += ["", f"{prompts.sentences if published else prompts.notes}:"]
-        lines += [f"- {_quote(candidate.text)}" for candidate in self.selection]
-        instruction = (
-            prompts.published_instruction.format(words=PUBLISHED_WORDS) if published else self._instruction()
+    def prompt(self, attempts: Sequence[Sequence[Claim]] = ()) -> Prompt:
+        """`attempts` hold a verdict for each sentence that the writer has tried so far."""
+        prompts = self.language.prompts
+        chat: list[Message] = []
+        for name, facts, text in prompts.examples:
+            request = self._request(name, facts)
+            chat += [user(request if chat else f"{prompts.instruction}\n\n{request}"), assistant(text)]
+        name = f"{self.name.noun} ({self.name.title})" if self.name.title else self.name.noun
+        chat.append(user("\n\n".join([self._request(name, [f.text for f in self.facts]), *self._wishes()])))
+        return Prompt(
+            tuple(chat),
+            "\n".join(fact.text for fact in (self.heading, *self.facts)),
+            self.language,
+            self.style.max_words,
+            self.variation,
+            self._material(attempts),
+            self._revision(attempts[-1]) if attempts else (),
         )
-        return "\n".join([*lines, "", instruction])
 
-    def _instruction(self) -> str:
+    def _request(self, name: str, facts: Iterable[str]) -> str:
+        return "\n".join(
+            [f"{self.language.prompts.product}: {one_line(name)}", *(f"- {one_line(f)}" for f in facts)]
+        )
+
+    def _wishes(self) -> list[str]:
         prompts, style = self.language.prompts, self.style
-        wishes = [prompts.tones[style.tone]]
-        if style.banned_words:
-            wishes.append(
-                prompts.banned.format(words=", ".join(map(_quote, style.banned_words[:_BANNED_WORDS_SHOWN])))
-            )
-        return prompts.instruction.format(
-            sentences=style.target_sentences, words=style.target_words, style=" ".join(wishes)
+        wishes = [
+            prompts.tones[style.tone],
+            style.voice
+            and prompts.voice.format(" ".join(quoted(s, _SAMPLE_CHARACTERS) for s in style.voice)),
+            style.banned_words
+            and prompts.banned.format(", ".join(map(quoted, style.banned_words[:_BANNED_WORDS_SHOWN]))),
+            self.rejection and prompts.rejected.format(quoted(self.rejection)),
+        ]
+        return [wish for wish in wishes if wish]
+
+    def _material(self, attempts: Sequence[Sequence[Claim]]) -> Material:
+        prompts = self.language.prompts
+        return Material(
+            tuple(one_line(fact.text) for fact in self.facts),
+            one_line(self.name.noun),
+            one_line(self.name.title),
+            prompts.joining_words | prompts.words_of_tones[self.style.tone],
+            tuple(c.text for last in attempts[-1:] for c in takewhile(lambda claim: not claim.reason, last)),
+            tuple(claim.text for attempt in attempts for claim in attempt if claim.reason),
         )
 
-
-def _quote(text: str) -> str:
-    """One quoted line that can neither end its quotation nor start a chat turn."""
-    line = re.sub(r"\s+", " ", plain(text))[:MAX_SENTENCE_CHARACTERS]
-    return json.dumps(line.translate(_BRACKETS), ensure_ascii=False)
+    def _revision(self, attempt: Sequence[Claim]) -> tuple[Message, ...]:
+        faults = "\n".join(f"- {quoted(claim.text)} ({claim.reason})" for claim in attempt if claim.reason)
+        return (
+            assistant(" ".join(claim.text for claim in attempt)),
+            user(self.language.prompts.revise.format(faults)),
+        )

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 from descgen.check import Checker
-from descgen.extract.pool import PooledSentence
+from descgen.check.claims import Claim
 from descgen.text.split import fingerprint, mark
-from descgen.write.select import MAX_SIMILARITY
 
 # Below this, two sentences are not worth a question to the entailment model.
-_RELATED = 0.4
+_RELATED = 0.3
 
 
 @dataclass(frozen=True)
@@ -25,11 +24,11 @@ class Echoes:
         self._dropped, self._checker = dropped, checker
         self._vectors = checker.encoder.encode(dropped.texts)
 
-    def is_near(self, candidate: PooledSentence) -> bool:
-        """Then its place in the selection is better given to another."""
-        if mark(candidate.fingerprint) in self._dropped.evidence:
-            return True
-        return bool(self._dropped.texts) and bool((self._vectors @ candidate.vector).max() >= MAX_SIMILARITY)
+    def holds(self, fact: Claim) -> bool:
+        """Whether a dropped sentence told this fact. One whose text is erased is known by its quotes."""
+        cited = [mark(fingerprint(quote.text)) in self._dropped.evidence for quote in fact.evidence[:2]]
+        is_erased = len(self._dropped.marks) > len(self._dropped.texts)
+        return (is_erased and any(cited)) or self.repeats(fact.text)
 
     def repeats(self, sentence: str) -> bool:
         """In the same words or in others, in part or with more."""

@@ -1,12 +1,12 @@
 """Generating with the eight-bit decoder, which checks a few guessed tokens in the time of one."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from descgen.models.int8.graph import Floats
 from descgen.models.int8.llama import Llama
-from descgen.write.generation import TEMPERATURE, TOP_K, TOP_P, shared_length
+from descgen.write.generation import TEMPERATURE, TOP_K, TOP_P, Test, allowed, shared_length
 
 _GUESSED = 3
 _MATCHED = (3, 2, 1)
@@ -18,7 +18,7 @@ class LookupGenerator:
     def __init__(self, decoder: Llama, ends: Collection[int]) -> None:
         self._decoder, self._ends = decoder, ends
         self._known: list[int] = []
-        self._pick: Callable[[Floats], int] = _likeliest
+        self._random: np.random.Generator | None = None
 
     def start(self, opening: Sequence[int], variation: int) -> None:
         # Nothing else of an earlier prompt is kept, or a text's last digits would depend on it.
@@ -26,26 +26,21 @@ class LookupGenerator:
             self._known = []
             self._read(opening, 1)
         del self._known[len(opening) :]
-        random = np.random.default_rng(variation)
-        self._pick = (lambda logits: _sampled(logits, random)) if variation else _likeliest
+        self._random = np.random.default_rng(variation) if variation else None
 
-    def more(self, tokens: Sequence[int], most: int, stops: Callable[[list[int]], bool]) -> list[int]:
+    def more(self, tokens: Sequence[int], most: int, stops: Test, allows: Test | None = None) -> list[int]:
         new: list[int] = []
-        for token in self._following(list(tokens)):
-            new.append(token)
-            if token in self._ends or len(new) == most or stops(new):
-                break
-        return new
-
-    def _following(self, tokens: list[int]) -> Iterator[int]:
         while True:
-            guess = _guess(tokens)
+            guess = _guess(so_far := [*tokens, *new])
             for logits, guessed in zip(
-                self._read(tokens + guess, len(guess) + 1), [*guess, None], strict=True
+                self._read(so_far + guess, len(guess) + 1), [*guess, None], strict=True
             ):
-                tokens.append(self._pick(logits))
-                yield tokens[-1]
-                if tokens[-1] != guessed:
+                if not (best := allowed(logits, new, allows, TOP_K if self._random else 1)):
+                    return new
+                new.append(_sampled(best, logits, self._random) if self._random else best[0])
+                if new[-1] in self._ends or len(new) >= most or stops(new):
+                    return new
+                if new[-1] != guessed:
                     break
 
     def _read(self, tokens: Sequence[int], wanted: int) -> Floats:
@@ -57,7 +52,7 @@ class LookupGenerator:
 
 
 def _guess(tokens: list[int]) -> list[int]:
-    """What followed the last few tokens when they last occurred: a description borrows from its notes."""
+    """What followed the last few tokens when they last occurred: a description borrows from its facts."""
     for size in _MATCHED:
         ending = tokens[-size:]
         for end in range(len(tokens) - 1, size - 1, -1):
@@ -66,12 +61,7 @@ def _guess(tokens: list[int]) -> list[int]:
     return []
 
 
-def _likeliest(logits: Floats) -> int:
-    return int(logits.argmax())
-
-
-def _sampled(logits: Floats, random: np.random.Generator) -> int:
-    best = np.argsort(-logits)[:TOP_K]
+def _sampled(best: list[int], logits: Floats, random: np.random.Generator) -> int:
     odds = np.exp((logits[best] - logits[best[0]]).astype(np.float64) / TEMPERATURE)
     odds[odds.cumsum() - odds >= TOP_P * odds.sum()] = 0
     return int(random.choice(best, p=odds / odds.sum()))

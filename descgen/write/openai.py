@@ -6,17 +6,18 @@ import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 import httpx2
 import openai
+from openai.types.chat import ChatCompletionMessageParam
 from pydantic import AliasPath, BaseModel, Field, ValidationError
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt, wait_exponential_jitter
 
 from descgen.errors import BadDraftError, InputError, WriterAccessError, WriterError, WriterUnavailableError
 from descgen.settings import Settings
-from descgen.write.brief import Brief
 from descgen.write.meter import Meter, Tokens, unmetered
+from descgen.write.prompt import Message, Prompt
 
 OPENAI_URL = "https://api.openai.com/v1"
 # A longer `Retry-After` is left to the caller, who can do other work meanwhile.
@@ -90,32 +91,31 @@ class OpenAIWriter:
             max_retries=0,
         )
 
-    def write(self, brief: Brief) -> str:
+    def write(self, prompt: Prompt) -> str:
         retrying = Retrying(
             retry=retry_if_exception(_worth_retrying),
             wait=_pause,
             stop=stop_after_attempt(self._settings.llm_attempts),
             reraise=True,
         )
-        return retrying(self._ask, brief.prompt())
+        return retrying(self._ask, [*prompt.chat, *prompt.revision])
 
-    def _ask(self, prompt: str) -> str:
+    def _ask(self, chat: list[Message]) -> str:
         first, second = self._limit_names
         try:
-            return self._post(prompt, first)
+            return self._post(chat, first)
         except _RequestRejectedError:
-            text = self._post(prompt, second)
+            text = self._post(chat, second)
             self._limit_names = second, first
             return text
 
-    def _post(self, prompt: str, limit_name: str) -> str:
-        settle = self._meter(
-            Tokens(len(prompt.encode()) // _LEAST_BYTES_PER_TOKEN, self._settings.llm_max_tokens)
-        )
+    def _post(self, chat: list[Message], limit_name: str) -> str:
+        size = sum(len(message["content"].encode()) for message in chat)
+        settle = self._meter(Tokens(size // _LEAST_BYTES_PER_TOKEN, self._settings.llm_max_tokens))
         try:
             response = self._client.chat.completions.with_raw_response.create(
                 model=self._model,
-                messages=[{"role": "user", "content": prompt}],
+                messages=cast(list[ChatCompletionMessageParam], chat),
                 extra_body={limit_name: self._settings.llm_max_tokens},
             )
         except openai.APIConnectionError as error:

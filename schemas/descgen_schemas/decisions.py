@@ -23,6 +23,11 @@ EditedText = Annotated[
 ]
 BannedWord = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100), Storable]
 BannedWords = Annotated[list[BannedWord], Field(max_length=200)]
+MAX_VOICE_SAMPLES, MAX_SAMPLE_CHARACTERS = 3, 1000
+VoiceSample = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_SAMPLE_CHARACTERS), Storable
+]
+Voice = Annotated[list[VoiceSample], Field(max_length=MAX_VOICE_SAMPLES)]
 
 
 class Decision(Event):
@@ -114,6 +119,8 @@ class StyleUpdated(Decision):
     layout: Layout | None = None
     banned_words: BannedWords | None = None
     """The whole list, of words or phrases. A pending suggestion that holds a new one is replaced."""
+    voice: Voice | None = None
+    """The whole list of samples of the brand's own writing. They lend manner, and never facts."""
     reset: bool = False
     """Return every field that is absent or null to the service's default."""
     updated_at: OptionalMoment = None

@@ -60,6 +60,8 @@ class Claim(Model):
     """Reviews that agree on the claim's most disputed point. An estimate where many speak of it."""
     disagree: int = 0
     """Reviews that dispute that point."""
+    statements: list[str] = Field(default=[])
+    """The points and the seller's facts that the claim was written from."""
 
 
 class _AboutSuggestion(Event):

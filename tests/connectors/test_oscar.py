@@ -22,7 +22,12 @@ def test_reviews_in_the_shop_become_its_description_unless_the_seller_changed_it
     shop_port, receiver_port = free_port(), free_port()
     hook = {"url": f"http://127.0.0.1:{receiver_port}/", "secret": SIGNING_KEY}
     listed = {"id": "oscar", "api_key": KEY, "publish_to": "webhook", "webhook": hook}
-    cluster.settings |= {"connectors_file": connectors_file(tmp_path, shops=[listed]), "threshold": 3}
+    cluster.settings |= {
+        "connectors_file": connectors_file(tmp_path, shops=[listed]),
+        "threshold": 3,
+        "lone_remarks": True,
+        "least_facts": 1,
+    }
     cluster.run("setup")
     descgen = cluster.start("serve")
     variables = os.environ | {

@@ -10,6 +10,7 @@ import sys
 import threading
 from pathlib import Path
 
+import sklearn.feature_extraction.text  # noqa: F401
 from sqlalchemy import Engine, event
 
 import descgen.write.openai  # noqa: F401
@@ -19,6 +20,8 @@ from descgen.extract.classify import load_classifier
 from descgen.extract.extractor import Extractor
 from descgen.models.embed import load_encoder_for
 from descgen.models.entail import load_entailment
+from descgen.models.phraser import load_phraser
+from descgen.points.editor import load_editor
 from descgen.points.reader import load_reader
 from descgen.settings import Settings
 from descgen_workers.bus.kafka import KafkaSubscription
@@ -33,6 +36,8 @@ load_encoder_for(["en"], Settings())
 load_entailment("en", Settings())
 load_reader(Settings().multilingual_encoder)
 load_regulated(Settings().multilingual_encoder)
+load_editor(Settings().multilingual_encoder)
+load_phraser(Settings().phrasing_model)
 
 
 def run(arguments, variables, log, extracted, fuse, offsets_first):

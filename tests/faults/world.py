@@ -46,6 +46,9 @@ class World(ExitStack):
             "pending_hold_seconds": 0,
             "recheck_seconds": 10,
             "llm_attempts": 2,
+            "least_facts": 1,
+            "revisions": 0,
+            "lone_remarks": True,
         }
         self.service = self.enter_context(closing(Service(ServiceSettings(**settings))))
         self.service.set_up()
@@ -141,7 +144,7 @@ class World(ExitStack):
         return sum(end.offset - (done[p].offset if p in done else 0) for p, end in ends.items())
 
     def _answer(self, request):
-        """Repeats the first notes of the prompt, which the real check then reads."""
+        """Repeats the first facts of the prompt, which the real check then reads."""
         faults = {
             "hang": lambda: time.sleep(3),
             "busy": lambda: failure(429, retry_after=1),
@@ -150,7 +153,5 @@ class World(ExitStack):
         }
         if self.llm_faults and (fault := self.llm_faults.pop()):
             return faults[fault]()
-        notes = re.findall(
-            r'^- (".*")$', request["messages"][0]["content"].split('ice cream"\n', 1)[1], re.MULTILINE
-        )
-        return completion(" ".join(json.loads(note).rstrip(".!") + "." for note in notes[:3]))
+        facts = re.findall(r"^- (.*)$", request["messages"][-1]["content"], re.MULTILINE)
+        return completion(" ".join(facts[:3]))

@@ -21,6 +21,14 @@ KETTLE = (
     "It is very quiet while it heats.",
     "The narrow spout pours without dripping.",
 )
+SECONDED = (
+    *KETTLE,
+    "The handle stays cool.",
+    "Love that one push of the button opens the lid.",
+    "So easy to clean.",
+    "It is really quiet.",
+    "No dripping from the spout.",
+)
 
 
 def pool_of(texts):
@@ -35,7 +43,22 @@ def checker_of(
     return Checker(ProductData(title, category, **data), pool_of(texts), language, Settings())
 
 
-def draft_of(reply, checker=None, **style):
+def brief_of(checker, variation=0, **style):
+    return brief_for(checker, Style(**style), Settings(least_facts=1), variation=variation)
+
+
+def scripted_writer(*replies):
+    """Gives the replies in turn, and then the last again."""
+    asked = []
+
+    def write(prompt):
+        asked.append(prompt)
+        return replies[min(len(asked), len(replies)) - 1]
+
+    return SimpleNamespace(generative=True, write=write, asked=asked)
+
+
+def draft_of(reply, checker=None, least_facts=1, **style):
     checker = checker or checker_of()
-    writer = SimpleNamespace(generative=True, write=lambda _: reply)
-    return write_draft(brief_for(checker, Style(**style)), writer, checker, Settings())
+    writer = scripted_writer(reply) if isinstance(reply, str) else reply
+    return write_draft(brief_of(checker, **style), writer, checker, Settings(least_facts=least_facts))

@@ -5,8 +5,9 @@ import json
 import pytest
 
 import descgen
-from descgen.check.exact import Quantity, quantities_in, regulated_in
+from descgen.check.exact import regulated_in
 from descgen.languages import ENGLISH, PORTUGUESE
+from descgen.text.quantities import Quantity, quantities_in
 from tests.method.pools import KETTLE, checker_of
 
 SHOE = (

@@ -1,22 +1,17 @@
-"""What is left of a reply after the check, and how it is mended."""
+"""What becomes of a writer's sentences."""
 
 import pytest
 
-from descgen.check.parts import cut_before_tails
 from descgen.errors import BadDraftError
-from descgen.languages import ENGLISH, PORTUGUESE
-from descgen.product_data import ProductData
-from descgen.stages import brief_for
-from descgen.style import Style
-from descgen.write.repair import noun_for, standing_alone, without_title
-from tests.method.pools import KETTLE, checker_of, draft_of
+from descgen.languages import PORTUGUESE
+from tests.method.pools import KETTLE, SECONDED, brief_of, checker_of, draft_of, scripted_writer
 
-FAST, QUIET, CLEAN = "This kettle heats water fast.", "It is quiet.", "The wide opening is easy to clean."
+FAST, QUIET, CLEAN = "This kettle heats water fast.", "It is quiet.", "It is easy to clean."
 
 
 @pytest.fixture(scope="module")
 def kettle():
-    return checker_of([*KETTLE, "The kettle is great, a wonderful product.", "The cord is far too short."])
+    return checker_of([*SECONDED, "The kettle is great, a wonderful product.", "The cord is far too short."])
 
 
 def reasons(draft):
@@ -24,140 +19,83 @@ def reasons(draft):
 
 
 def test_a_sound_reply_is_kept_whole_with_its_evidence(kettle):
-    draft = draft_of(f"{FAST} {QUIET} {CLEAN}", kettle)
-    assert (draft.text, draft.withheld) == (f"{FAST} {QUIET} {CLEAN}", ())
-    assert [claim.evidence[0].text for claim in draft.claims[1:]] == [KETTLE[5], KETTLE[4]]
+    writer = scripted_writer(text := f"{FAST} It is quiet and easy to clean.")
+    draft = draft_of(writer, kettle)
+    assert (draft.text, draft.withheld, len(writer.asked)) == (text, (), 1)
+    assert {KETTLE[4], KETTLE[5]} <= {quote.text for quote in draft.claims[1].evidence}
+    assert len(draft.claims[1].statements) == 2
 
 
 @pytest.mark.parametrize(
     ("sentence", "reason"),
     [
         ("It plays music.", "no_evidence"),
+        ("It is quiet and has a built-in tea strainer.", "no_evidence"),
+        ("It is quiet for 3 minutes.", "number"),
         ("Order yours today!", "sales_pitch"),
         ("The twins enjoyed its wide opening.", "personal"),
         ("It is quiet in our kitchen.", "personal"),
         ("It is a great product.", "empty_praise"),
         ("The cord is too short.", "complaint"),
+        ("It warms up water quickly.", "repeats"),
     ],
 )
-def test_what_fails_is_withheld_with_the_reason(kettle, sentence, reason):
+def test_what_keeps_failing_is_withheld_with_the_reason(kettle, sentence, reason):
     draft = draft_of(f"{FAST} {sentence}", kettle)
     assert (draft.text, reasons(draft)) == (FAST, [reason])
 
 
-def test_a_sentence_is_cut_back_to_what_holds(kettle):
-    draft = draft_of("This kettle heats water fast and has a built-in tea strainer.", kettle)
-    assert (draft.text, reasons(draft)) == (FAST, ["no_evidence"])
-
-
-def test_the_writers_own_conclusion_is_cut(kettle):
-    assert draft_of("This kettle heats water fast, making it ideal for busy mornings.", kettle).text == FAST
-
-
-@pytest.mark.parametrize(
-    ("reply", "text"),
-    [
-        ("This kettle plays music. It is also quiet.", "This kettle is quiet."),
-        ("This kettle plays music. Additionally, its handle stays cool.", "The kettle's handle stays cool."),
-        (f"{FAST} It has a filter. This makes it easy to clean. Also, it is quiet.", f"{FAST} {QUIET}"),
-        (f"{FAST} It is also quiet.", f"{FAST} It is also quiet."),
-        (f"{FAST} The kettle heats fast.", FAST),
-    ],
-)
-def test_what_remains_reads_as_one_paragraph(kettle, reply, text):
-    assert draft_of(reply, kettle).text == text
-
-
-@pytest.mark.parametrize(
-    ("title", "category", "written", "mended"),
-    [
-        (
-            "Fernhill Gooseneck Electric Kettle",
-            "kettles",
-            "The Fernhill Gooseneck Electric Kettle is quiet.",
-            "The kettle is quiet.",
-        ),
-        (
-            "Fernhill Gooseneck Electric Kettle",
-            "home",
-            "Fernhill Gooseneck Electric Kettle is quiet.",
-            "This product is quiet.",
-        ),
-        (
-            "Fernhill Electric Kettle",
-            "kettles",
-            "Water boils fast in the Fernhill Electric Kettle.",
-            "Water boils fast in the kettle.",
-        ),
-        ("Natural Vanilla", "ice cream", "Natural Vanilla is smooth.", "This product is smooth."),
-        (
-            "Natural Vanilla",
-            "ice cream",
-            "It has a natural vanilla taste.",
-            "It has a natural vanilla taste.",
-        ),
-        (
-            "Coffee Maker",
-            "kitchen",
-            "The coffee maker brews and keeps it hot.",
-            "The coffee maker brews and keeps it hot.",
-        ),
-        (
-            "Acme Drip Coffee Maker",
-            "coffee makers",
-            "The Acme Drip Coffee Maker brews and stays hot.",
-            "The coffee maker brews and stays hot.",
-        ),
-        (
-            "Ridge Trail Running Shoes",
-            "sport",
-            "These Ridge Trail Running Shoes are light.",
-            "These shoes are light.",
-        ),
-        ("Hair Dryer", "hair dryer", "This hair dryer is quiet.", "This hair dryer is quiet."),
-    ],
-)
-def test_a_pasted_title_becomes_a_plain_noun(title, category, written, mended):
-    product = ProductData(title, category)
-    assert without_title(written, product, noun_for(product, ENGLISH), ENGLISH) == mended
-
-
-def test_portuguese_is_mended_with_its_genders_intact():
-    product = ProductData("Mochila Serra Azul 30L", "bolsas")
-    assert (
-        without_title(
-            "A Mochila Serra Azul 30L é espaçosa.",
-            product,
-            noun_for(product, PORTUGUESE, "boa mochila"),
-            PORTUGUESE,
-        )
-        == "A mochila é espaçosa."
+def test_a_sentence_that_fails_is_written_again_and_still_listed(kettle):
+    writer = scripted_writer(f"{FAST} It is quiet and plays music.", f"{FAST} {QUIET}")
+    draft = draft_of(writer, kettle)
+    assert (draft.text, [c.text for c in draft.withheld]) == (
+        f"{FAST} {QUIET}",
+        ["It is quiet and plays music."],
     )
-    assert (
-        standing_alone("Além disso, ela também é espaçosa.", "mochila", PORTUGUESE, first=True)
-        == "É espaçosa."
-    )
-    assert standing_alone("Isso facilita o uso.", "mochila", PORTUGUESE, first=False) is None
+    first, second = writer.asked
+    assert not first.revision
+    assert '"It is quiet and plays music." (no_evidence)' in second.revision[-1]["content"]
 
 
-def test_bullets_each_stand_alone(kettle):
-    assert draft_of(f"{FAST} It is also quiet.", kettle, layout="bullets").text == f"- {FAST}\n- {QUIET}"
+@pytest.mark.parametrize("worse", [f"{FAST} It plays music. It glows.", "I cannot help with that."])
+def test_a_revision_that_is_worse_is_not_taken(kettle, worse):
+    draft = draft_of(scripted_writer(f"{FAST} {QUIET} It plays music.", worse), kettle)
+    assert draft.text == f"{FAST} {QUIET}"
+
+
+def test_a_text_that_loses_its_opening_still_names_the_product(kettle):
+    heading, quiet = draft_of(f"This kettle plays music. {QUIET}", kettle).claims
+    assert (heading.text.lower().endswith("kettle."), quiet.text) == (True, QUIET)
+
+
+def test_a_sentence_goes_with_the_one_that_it_leans_on(kettle):
+    draft = draft_of(f"{FAST} It plays music. This makes it easy to clean. {QUIET}", kettle)
+    assert (draft.text, reasons(draft)) == (f"{FAST} {QUIET}", ["no_evidence", "loose_end"])
+
+
+def test_a_text_with_too_few_facts_is_not_suggested(kettle):
+    draft = draft_of(f"{FAST} {QUIET}", kettle, least_facts=3)
+    assert (draft.text, reasons(draft)) == ("", ["too_few_facts"] * 2)
+
+
+def test_bullets_are_the_statements_as_they_stand(kettle):
+    brief = brief_of(kettle, layout="bullets")
+    text = draft_of("Never asked for.", kettle, layout="bullets").text
+    assert text.splitlines() == [f"- {claim.text}" for claim in (brief.heading, *brief.facts)]
 
 
 def test_a_banned_word_reaches_neither_the_writer_nor_the_text(kettle):
-    style = {"banned_words": ["QUIET", "opening"]}
-    assert not {KETTLE[4], KETTLE[5]} & {c.text for c in brief_for(kettle, Style(**style)).selection}
-    draft = draft_of(f"{FAST} {QUIET} Wide openings are easy to clean.", kettle, **style)
+    style = {"banned_words": ["QUIET", "cleaning"]}
+    given = [" ".join(fact.text for fact in brief_of(kettle, **s).facts) for s in ({}, style)]
+    assert [("quiet" in text, "clean" in text) for text in given] == [(True, True), (False, False)]
+    draft = draft_of(f"{FAST} {QUIET} {CLEAN}", kettle, **style)
     assert (draft.text, reasons(draft)) == (FAST, ["banned_word"] * 2)
 
 
-def test_the_length_is_enforced_and_asked_for_with_the_tone():
-    reply = " ".join([*KETTLE[2:], "The base is sturdy."])
-    kettle = checker_of([*KETTLE, "The base is sturdy and stable."])
-    assert [len(draft_of(reply, kettle, length=length).claims) for length in ("short", "medium")] == [5, 6]
-    prompt = brief_for(kettle, Style(length="short", tone="formal")).prompt()
-    assert "about 45 words" in prompt
-    assert "formal" in prompt
+def test_the_length_is_enforced(kettle):
+    long = f"It is {'very, ' * 50}very quiet."
+    draft = draft_of(f"{FAST} {long}", kettle, length="short")
+    assert (draft.text, reasons(draft)) == (FAST, ["no_room"])
 
 
 @pytest.mark.parametrize(
@@ -178,86 +116,12 @@ def test_a_reply_that_is_no_description_of_the_product_is_refused(kettle, reply)
 
 def test_a_reply_in_the_wrong_language_is_refused():
     with pytest.raises(BadDraftError, match="another language"):
-        draft_of(f"{FAST} {QUIET}", checker_of(language=PORTUGUESE))
+        draft_of(f"{FAST} {QUIET}", checker_of(SECONDED, language=PORTUGUESE))
 
 
-def test_a_product_in_the_plural_keeps_its_subject_after_a_gap():
-    jeans = checker_of(["These jeans are soft.", "They have deep pockets."], title=None, category="Jeans")
-    assert (
-        draft_of("These jeans are waterproof. They have deep pockets.", jeans).text
-        == "These jeans have deep pockets."
-    )
-
-
-@pytest.mark.parametrize(
-    ("sentence", "language"),
-    [
-        ("It has a long, rotating cord.", ENGLISH),
-        ("The kit includes a pan, baking tray, and lid.", ENGLISH),
-        ("It fits between the sofa and the wall.", ENGLISH),
-        ("It is waterproof, providing the cap is closed.", ENGLISH),
-        ("É resistente à água, quando fechado.", PORTUGUESE),
-    ],
-)
-def test_no_cut_lands_in_a_phrase_or_drops_a_condition(sentence, language):
-    assert cut_before_tails(sentence, language) == []
-
-
-@pytest.mark.parametrize(
-    "sentence",
-    [
-        "In addition to the lid, it has a strainer.",
-        "Plus sizes fit well.",
-        "It is easy to clean the filter.",
-        "Both sides are non-stick.",
-        "This is a light kettle.",
-    ],
-)
-def test_a_sentence_that_stands_alone_is_left_as_it_is(sentence):
-    assert standing_alone(sentence, "kettle", ENGLISH, first=True) == sentence
-
-
-@pytest.mark.parametrize(
-    ("written", "mended"),
-    [
-        ("The Acme X1 earphones offer clear sound.", "The earphones offer clear sound."),
-        ("The Acme X1 buds are light.", "The Acme X1 buds are light."),
-    ],
-)
-def test_a_noun_after_the_title_is_not_taken_for_a_verb(written, mended):
-    assert without_title(written, ProductData("Acme X1", "earphones"), "earphone", ENGLISH) == mended
-
-
-@pytest.mark.parametrize(
-    ("sentence", "head"),
-    [
-        ("It is light, quiet, and has a long cord.", "It is light and quiet."),
-        ("It is light, folds into a small bag, and has a cord.", "It is light and folds into a small bag."),
-        ("The screen is clear, even at night, and it dims.", "The screen is clear, even at night."),
-        (
-            "It is easy to mount, with screws or with tape, and it is small.",
-            "It is easy to mount, with screws or with tape.",
-        ),
-    ],
-)
-def test_only_a_list_that_is_cut_gets_its_and_back(sentence, head):
-    assert cut_before_tails(sentence, ENGLISH)[0][0] == head
-
-
-def test_a_sentence_that_says_the_same_in_other_words_is_dropped(kettle):
-    assert draft_of(f"{FAST} {QUIET} It warms up water quickly.", kettle).text == f"{FAST} {QUIET}"
-
-
-def test_a_lone_remark_stays_only_where_the_text_needs_it():
-    seconded = [*KETTLE, "This kettle is really quiet.", "Cleaning is easy with its wide opening."]
-    checker, lone = checker_of([*seconded, "Heats the water fast."]), "The handle stays cool."
-    assert draft_of(f"{FAST} {lone} {QUIET}", checker, length="short").text == f"{FAST} {lone} {QUIET}"
-    reply = f"{FAST} {lone} {QUIET} {CLEAN}"
-    assert draft_of(reply, checker, length="short").text == f"{FAST} {QUIET} {CLEAN}"
-
-
-def test_a_fact_about_this_product_is_no_empty_praise():
-    checker = checker_of(
-        ["It glows in the dark.", "The handle is soft."], title="Nuvo Soother", category=None
-    )
-    assert draft_of("This product glows in the dark.", checker).text == "This product glows in the dark."
+def test_a_claim_stands_until_one_of_its_points_is_disputed(kettle):
+    [_, claim] = draft_of(f"{FAST} It is quiet and easy to clean.", kettle).claims
+    loud = ["It is far too loud.", "Very noisy.", "It makes a lot of noise."]
+    assert checker_of(["The box is blue."]).recheck(claim).verdict == "supported"
+    failed = checker_of([*SECONDED, *loud]).recheck(claim)
+    assert (failed.text, failed.verdict, failed.disagree) == (claim.text, "contested", 3)

@@ -29,7 +29,7 @@ from descgen.evaluate.summeval import Scored, correlate
 from descgen.evaluate.systems import SYSTEMS, Described, Text
 from descgen.evaluate.workspace import Workspace
 from descgen.extract.extractor import Extractor
-from descgen.write.brief import Brief
+from descgen.write.prompt import Prompt, user
 from descgen_workers.cli.evaluate import evaluate
 from tests.endpoint import Endpoint, completion, failure
 
@@ -37,8 +37,8 @@ JUDGE = "cross-encoder/nli-deberta-v3-xsmall"
 KETTLE = [
     "The handle is sturdy and comfortable to hold.",
     "The lid is easy to clean.",
-    "The display is bright and easy to read.",
-    "The spout pours smoothly and is easy to control.",
+    "The display is bright and shows the temperature.",
+    "The spout pours smoothly without dripping.",
 ]
 PACK = [
     "The straps are soft and comfortable.",
@@ -70,7 +70,7 @@ def run(output, *arguments, status=0, **settings):
 
 
 def scripted(request):
-    prompt = request["messages"][0]["content"]
+    prompt = request["messages"][-1]["content"]
     if "Kettle" not in prompt:
         return completion(PACK[0])
     return completion(f"{KETTLE[1]} {INVENTED}" if KETTLE[1] in prompt else INVENTED)
@@ -95,9 +95,8 @@ def compared(tmp_path_factory):
         endpoint.replies = [scripted]
 
         def again(output, *more, **settings):
-            return run(
-                output, *files, "--judge", JUDGE, *more, **endpoint.settings | {"threshold": 3} | settings
-            )
+            few = {"threshold": 3, "lone_remarks": True, "least_facts": 1, "revisions": 0}
+            return run(output, *files, "--judge", JUDGE, *more, **endpoint.settings | few | settings)
 
         report = again(folder / "out")
         yield SimpleNamespace(report=report, output=folder / "out", endpoint=endpoint, again=again)
@@ -195,7 +194,7 @@ def test_a_reply_is_kept_for_one_prompt_and_one_writer(endpoint, tmp_path):
 
     def reply(title, **changes):
         return KeptReplies(Workspace(tmp_path, Settings(**endpoint.settings | changes))).write(
-            Brief(title, None, [])
+            Prompt((user(title),))
         )
 
     assert [reply("Cup"), reply("Mug"), reply("Cup", llm_model="other"), reply("Cup")] == list("ABCA")

@@ -8,6 +8,7 @@ from descgen.languages import ENGLISH, LANGUAGES
 from descgen.points.find import find_points
 from descgen.points.reader import Reader, load_reader, read_pool
 from descgen.points.statements import known_statements
+from descgen.product_data import ProductData
 from tests.method.pools import checker_of, pool_of
 
 LIGHT = ["It is very light.", "Weighs next to nothing.", "I like how lightweight it is.", "Not heavy at all."]
@@ -56,6 +57,16 @@ def test_praise_is_no_complaint(praise):
     assert {point.kind for point in points([praise, praise])} == {"strength"}
 
 
+def test_what_no_known_statement_says_becomes_a_point_in_the_buyers_words():
+    pretzels = [
+        "It has lots of chocolate covered pretzels.",
+        "The chocolate covered pretzels in it are great.",
+    ]
+    found = points([*pretzels, "Full of pretzels covered in chocolate.", "There is a swirl of mango."])
+    assert [(p.kind, p.agree) for p in found if "pretzel" in p.text] == [("strength", 3)]
+    assert not any("mango" in point.text for point in found)
+
+
 def test_a_hazard_needs_two_reviews_and_comes_first():
     assert [point.kind for point in points([*LIGHT, *FIRE])] == ["hazard", "strength"]
     assert [point.kind for point in points([*LIGHT, FIRE[0]])] == ["strength"]
@@ -85,9 +96,9 @@ def test_only_new_reviews_are_read(monkeypatch):
     old = read_pool(pool[:-1], Settings())
     read, real = [], Reader.read
     monkeypatch.setattr(Reader, "read", lambda self, reviews: read.extend(reviews) or real(self, reviews))
-    updated = find_points([*old, pool[-1]], ENGLISH, Settings())
+    updated = find_points(ProductData(), [*old, pool[-1]], ENGLISH, Settings())
     assert read == [[pool[-1]]]
-    assert updated == find_points(pool, ENGLISH, Settings())
+    assert updated == find_points(ProductData(), pool, ENGLISH, Settings())
 
 
 def test_a_claim_has_the_counts_of_its_point():

@@ -4,7 +4,6 @@ import re
 import socket
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -13,18 +12,23 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, SmolLM3Config
 
 import descgen
+from descgen.check.claims import Claim
 from descgen.languages import ENGLISH
 from descgen.models.hub import folder_of
 from descgen.models.int8.checkpoint import Checkpoint
 from descgen.models.int8.llama import Llama
-from descgen.stages import brief_for, write_draft
-from descgen.style import Style
+from descgen.models.phraser import load_phraser
+from descgen.points.naming import Name
+from descgen.stages import write_draft
+from descgen.text.split import stems_of, words_of
 from descgen.write import load_writer, torch_weights
-from descgen.write.brief import MAX_WORDS
+from descgen.write.brief import Brief
+from descgen.write.form import sentences_of
 from descgen.write.local import LocalWriter
 from descgen.write.lookup import LookupGenerator
+from descgen.write.prompt import MAX_WORDS
 from tests.conftest import EXAMPLE_PRODUCTS, EXAMPLE_REVIEWS, SMALL_WRITER
-from tests.method.pools import checker_of
+from tests.method.pools import SECONDED, brief_of, checker_of
 from tests.servers import eventually, free_port
 
 
@@ -34,7 +38,12 @@ def assert_describes_the_kettle(**settings):
     assert (kettle.status, kettle.reason) == ("suggested", None)
     assert {claim.verdict for claim in kettle.claims} == {"supported"}
     assert len(kettle.text.split()) <= MAX_WORDS
-    assert any(claim.evidence for claim in kettle.claims)
+    # The floor for a finished text: named, full, in few sentences, and with nothing disputed.
+    told = [statement for claim in kettle.claims for statement in claim.statements]
+    assert re.match(r"This [\w -]*kettle", kettle.text)
+    assert len(set(told)) >= 6
+    assert len(kettle.claims) <= 8
+    assert "lid" not in words_of(kettle.text)
 
 
 def test_the_local_writer_describes_a_product():
@@ -42,16 +51,25 @@ def test_the_local_writer_describes_a_product():
 
 
 @pytest.mark.parametrize("has_graph", [True, False])
-def test_the_local_writer_ends_a_sentence_that_runs_on_and_writes_on(monkeypatch, has_graph):
-    """This model seldom writes ", making", so the rule is moved to the first "and"."""
+def test_the_local_writer_keeps_to_the_facts_words_and_to_what_has_passed(monkeypatch, has_graph):
     monkeypatch.setattr(Llama, "fits", lambda _: has_graph)
-    writer, brief = LocalWriter(SMALL_WRITER), brief_for(checker_of(), Style(length="short"))
-    grammar = replace(ENGLISH.grammar, runs_on=re.compile(r",? and\b"))
-    whole, ended = map(writer.write, (brief, replace(brief, language=replace(ENGLISH, grammar=grammar))))
-    head = f"{whole[: grammar.runs_on.search(whole).start()]}."
-    assert ended.startswith(head)
-    assert len(ended.split()) > len(head.split()) + 3
-    assert not grammar.runs_on.search(ended)
+    facts = ["It is quiet.", "It heats water fast.", "The handle stays cool.", "It is light."]
+    brief = Brief(
+        Name("kettle", "steel kettle", "Steel Kettle"), [Claim(text, "supported") for text in facts]
+    )
+    writer = LocalWriter(SMALL_WRITER)
+    text = writer.write(brief.prompt())
+    first = sentences_of(text, ENGLISH)[0]
+    assert re.match(r"This [\w ,]*kettle", first, re.IGNORECASE)
+    allowed = " ".join([*facts, "steel kettle", *ENGLISH.prompts.joining_words])
+    assert set(stems_of(text, ENGLISH)) <= set(stems_of(allowed, ENGLISH))
+    assert not writer.write(brief.prompt([[Claim(first, "unsupported", reason="no_evidence")]])).startswith(
+        first
+    )
+    kept = Claim("This kettle is light.", "supported")
+    assert writer.write(
+        brief.prompt([[kept, Claim("It sings.", "unsupported", reason="no_evidence")]])
+    ).startswith(kept.text)
 
 
 def divergence(actual, expected):
@@ -86,12 +104,29 @@ def test_the_eight_bit_graph_predicts_what_the_full_model_does(tmp_path, model):
     assert divergence(decoder.read(tokens[-1:], len(tokens) - 1, 1), expected[-1:]) < 0.05
 
 
+def test_a_batch_gives_each_prompt_the_reply_that_it_gets_alone():
+    phraser = load_phraser(descgen.Settings().phrasing_model)
+    questions = [
+        ["lamp", "cable length: 2 m"],
+        ["lamp", "ean: 40063"],
+        ["tent", "includes: pegs, poles and a bag"],
+    ]
+    together = phraser.answers("attributes", "en", questions)
+    phraser._answers.clear()
+    assert together == [phraser.answers("attributes", "en", [question])[0] for question in questions]
+    assert ["2" in together[0].fields[0], together[1].fields, "pegs" in together[2].fields[0]] == [
+        True,
+        [],
+        True,
+    ]
+
+
 def test_a_text_depends_on_its_variation_but_not_on_earlier_texts():
-    writer, brief = LocalWriter(SMALL_WRITER), brief_for(checker_of(), Style(length="short"))
-    briefs = [replace(brief, selection=brief.selection[:5], variation=number) for number in (0, 1)]
-    best, another = map(writer.write, briefs)
+    writer, checker = LocalWriter(SMALL_WRITER), checker_of(SECONDED)
+    prompts = [brief_of(checker, number, length="short").prompt() for number in (0, 1)]
+    best, another = map(writer.write, prompts)
     assert best != another
-    assert writer.write(briefs[1]) == another
+    assert writer.write(prompts[1]) == another
 
 
 def test_guesses_save_passes_and_decide_nothing_but_a_near_tie():
@@ -161,12 +196,14 @@ def test_the_openai_writer_works_with_transformers_serve():
                 llm_model=model,
                 llm_timeout_seconds=400,
                 llm_max_tokens=300,
+                revisions=0,
+                least_facts=1,
             )
-            checker = checker_of()
-            brief = brief_for(checker, Style(length="short"))
+            checker = checker_of(SECONDED)
+            brief = brief_of(checker, length="short")
             draft = write_draft(brief, load_writer(settings), checker, settings)
             assert {claim.verdict for claim in draft.claims} == {"supported"}
-            assert len(draft.text.split()) <= brief.max_words
-            assert draft.claims[0].evidence
+            assert len(draft.text.split()) <= brief.style.max_words
+            assert draft.claims[-1].evidence
         finally:
             server.kill()

@@ -4,11 +4,8 @@ import pytest
 
 from descgen.check.exact import materials_in, regulated_affirmed_in, regulated_in, says_product_is
 from descgen.check.listing import foreign_names
-from descgen.check.parts import cut_before_tails
 from descgen.languages import ENGLISH as EN
 from descgen.languages import PORTUGUESE as PT
-from descgen.product_data import ProductData
-from descgen.write.repair import noun_for, pastes_title, plural_subjects, standing_alone, without_title
 
 
 @pytest.mark.parametrize(
@@ -70,34 +67,3 @@ def test_a_material_is_denied_only_by_its_own_no():
 def test_what_a_product_works_on_is_not_what_it_is_made_of():
     sentences = ["The bit drills through wood.", "The bit cuts wood and tile.", "It is of hard, oiled wood."]
     assert [says_product_is(s, "wood", "Drill bit", EN) for s in sentences] == [False, False, True]
-
-
-@pytest.mark.parametrize(
-    ("title", "category", "written", "noun"),
-    [
-        ("Acme Slim Phone Case", "Phones", "This phone case is thin. The phone fits.", "product"),
-        ("Acme Dry Dog Food", "Dogs", "My dog is happy.", "product"),
-        ("Acme Kettle with Timer, 1.7 l", "Kettles", "", "kettle"),
-        ("Acme - Electric Kettle 1.7L", "Kettles", "", "kettle"),
-        (None, "Dresses", "This dress is light.", "dress"),
-    ],
-)
-def test_the_category_is_the_noun_only_if_it_names_the_product(title, category, written, noun):
-    assert noun_for(ProductData(title, category), EN, written) == noun
-
-
-def test_words_of_the_title_that_are_no_name_stay():
-    sentence = "It fits the iPhone 15 Pro Max."
-    assert without_title(sentence, ProductData("Acme Case for iPhone 15 Pro Max"), "case", EN) == sentence
-    assert not pastes_title("Este fone de ouvido isola o ruído.", ProductData("Fone de Ouvido"), "fone", PT)
-
-
-def test_they_stands_for_the_nearest_plural():
-    sentences = ["These boots are warm.", "The laces are long.", "They fray.", "It is nice.", "They grip."]
-    assert list(plural_subjects(sentences, EN))[2::2] == ["The laces", "These boots"]
-
-
-def test_repairs_leave_no_fragment():
-    assert cut_before_tails("The strap, which is padded and has a clip, adjusts easily.", EN) == []
-    assert cut_before_tails("O tecido não amassa, sendo lavado à mão.", PT) == []
-    assert standing_alone("Ele e a capa são leves.", "fone", PT, first=True) == "Ele e a capa são leves."

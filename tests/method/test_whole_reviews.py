@@ -5,7 +5,7 @@ import pytest
 import descgen
 from tests.servers import ROOT
 
-SETTINGS = descgen.Settings(writer="extractive", threshold=3)
+SETTINGS = descgen.Settings(writer="extractive", threshold=3, lone_remarks=True, least_facts=1)
 
 
 def case(name):

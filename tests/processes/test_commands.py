@@ -21,7 +21,7 @@ def test_describe_prints_a_line_for_each_chosen_product(shell):
     assert (kettle["status"], kettle["language"]) == ("suggested", "en")
     assert {claim["verdict"] for claim in kettle["claims"]} == {"supported"}
     assert kettle["claims"][0].keys() >= {"text", "verdict", "evidence", "against"}
-    assert kettle["claims"][0]["evidence"][0].keys() == {"review_id", "text"}
+    assert kettle["claims"][-1]["evidence"][0].keys() == {"review_id", "text"}
     assert (lamp["status"], lamp["text"], lamp["claims"]) == ("waiting", None, [])
 
 
@@ -108,7 +108,7 @@ def test_an_operator_runs_the_embedded_mode(shell):
     def on_disk(text):
         return any(text in path.read_bytes() for path in shell.folder.glob("descgen.db*"))
 
-    assert shell.run("import", *EXAMPLES).stdout == "Sent 3 products and 31 reviews.\n"
+    assert shell.run("import", *EXAMPLES).stdout == "Sent 3 products and 51 reviews.\n"
     server = shell.start("serve")
     [first] = eventually(lambda: shell.rows("suggestions"))
     assert "of 20 sentences" in shell.run("status", "lamp").stdout
@@ -144,7 +144,7 @@ def test_sigterm_hands_back_a_draft_that_hangs_and_finishes_one_that_does_not(sh
         return completion(text)
 
     text = "The handle stays cool."
-    shell.settings |= endpoint.settings | {"lease_seconds": 3600}
+    shell.settings |= endpoint.settings | {"lease_seconds": 3600, "least_facts": 1}
     endpoint.replies = [endpoint.hang, answer_after_sigterm]
     shell.run("import", *EXAMPLES)
     first = shell.start("serve", shutdown_seconds=1)

@@ -36,6 +36,10 @@ class Platform:
             "llm_attempts": 1,
             "quiet_seconds": 0,
             "length": "short",
+            "least_facts": 1,
+            "revisions": 0,
+            "lone_remarks": True,
+            "changed_sentences": 1,
         }
         self.settings = ServiceSettings(**defaults | settings)
         self.service = Service(self.settings, clock=lambda: self.now)

@@ -9,6 +9,8 @@ PRAISE = [
     "The sole grips well on wet rock.",
     "The mesh upper is light and breathable.",
 ]
+# With a second point, which stays when the size is disputed.
+MORE_PRAISE = [*PRAISE, "They are easy to clean.", "Very easy to clean after a run."]
 DISSENT = [
     "The quokka edition runs small.",
     "They run a full size too small.",
@@ -19,7 +21,7 @@ HARM = ["These gave me an itchy rash on my skin.", "It gave me a rash."]
 
 
 def suggest(platform, **product):
-    return platform.suggestion_for(PRAISE, title="Trail Shoe", **product)
+    return platform.suggestion_for(MORE_PRAISE, title="Trail Shoe", **product)
 
 
 def dispute(platform):

@@ -2,8 +2,8 @@
 
 import pytest
 
+from descgen.stages import TOO_FEW_FACTS
 from descgen_workers.cli.layout import suggestion_text
-from descgen_workers.reports import NOTHING_LEFT
 from tests.endpoint import completion
 from tests.service.conftest import only_embedded
 from tests.service.shoes import BREATHES, DISSENT, FITS, GRIPS, PRAISE, dispute, suggest
@@ -12,7 +12,7 @@ LEATHER = "The lining is made of leather."
 
 
 def test_a_contested_claim_is_withheld_with_both_sides_and_erasure_reaches_them(scripted):
-    platform = scripted(f"{FITS} {GRIPS}")
+    platform = scripted(f"{GRIPS} {FITS}")
     dispute(platform)
     first = suggest(platform)
 
@@ -66,7 +66,7 @@ def test_a_draft_with_nothing_left_costs_one_call_until_something_changes(script
     for _ in range(3):
         platform.advance(days=2)
         platform.settle()
-    assert (len(endpoint.requests), platform.status()["waiting_for"]) == (1, NOTHING_LEFT)
+    assert (len(endpoint.requests), platform.status()["waiting_for"]) == (1, TOO_FEW_FACTS)
 
     platform.send("product.upserted", product_id="p1", attributes={"sole material": "rubber"})
     platform.settle()

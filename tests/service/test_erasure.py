@@ -133,9 +133,7 @@ def test_a_review_that_the_writer_saw_but_did_not_cite_matters_only_when_erased(
 ):
     platform = make_platform(**endpoint.settings, threshold=2)
     endpoint.replies = [completion("The zipper is soft and smooth.")]
-    first = platform.suggestion_for(
-        ["Great for streaming movies, and the battery lasts all day.", *reviews[2:]]
-    )
+    first = platform.suggestion_for(["The battery lasts all day when streaming movies.", *reviews[2:]])
     assert "streaming" in str(endpoint.requests)
     platform.send("review.updated", review_id="r0", hidden=True)
     platform.settle()

@@ -17,7 +17,8 @@ GERMAN = "Der Griff ist stabil und lässt sich sehr leicht reinigen."
 def test_a_portuguese_product_gets_a_portuguese_description(make_platform):
     platform = make_platform(threshold=3)
     suggestion = platform.suggestion_for(PORTUGUESE, title="Fone de ouvido", language="pt-BR")
-    assert {claim["text"] for claim in suggestion["claims"]} <= set(PORTUGUESE)
+    heading, *told = (claim["text"] for claim in suggestion["claims"])
+    assert (heading, set(told) <= set(PORTUGUESE), bool(told)) == ("Fone de ouvido.", True, True)
     platform.approve()
     [created], [update] = map(platform.events, ("suggestion.created", "description.updated"))
     assert (created["language"], update["language"]) == ("pt", "pt")

@@ -47,12 +47,12 @@ def read(monkeypatch):
 def test_points_follow_the_pool_and_no_job_reads_a_review_twice(scripted, read):
     platform = scripted(GRIPS)
     suggest(platform)
-    assert (counts(platform, "strength"), counts(platform, "drawback")) == ([(2, 0)], [])
+    assert (counts(platform, "strength"), counts(platform, "drawback")) == ([(2, 0)] * 2, [])
 
     dispute(platform)
     platform.decide("suggestion.requested", product_id="p1")
     [(agree, disagree)] = counts(platform, "divided")
-    assert (agree, disagree >= 3, counts(platform, "strength")) == (2, True, [])
+    assert (agree, disagree >= 3, counts(platform, "strength")) == (2, True, [(2, 0)])
     assert sorted(read) == sorted({row.review_id for row in platform.rows("sentences")})
 
 
@@ -62,7 +62,7 @@ def test_points_need_no_llm_and_no_draft_and_wait_like_a_recheck(scripted):
     suggest(platform)
     platform.decide("suggestions.paused", product_id="p1", paused=True)
     dispute(platform)
-    assert (counts(platform, "strength"), counts(platform, "divided")) == ([(2, 0)], [])
+    assert (counts(platform, "strength"), counts(platform, "divided")) == ([(2, 0)] * 2, [])
     platform.advance(seconds=60)
     platform.settle()
     assert (len(stored(platform, "divided")), platform.rows("jobs")) == (1, [])
@@ -167,7 +167,7 @@ def test_what_changes_while_the_reader_works_leaves_no_words_and_no_reading(scri
 
     platform = scripted(GRIPS)
     monkeypatch.setattr(points, "find", slow)
-    platform.send_reviews([*PRAISE, *[""] * 16, *HARM], seller_id="s1")
+    platform.send_reviews([*PRAISE, *[""] * (20 - len(PRAISE)), *HARM], seller_id="s1")
     platform.consume()
     assert platform.writer.step()
     assert (platform.tables_holding(HARM[0]), len(stored(platform, "hazard"))) == (set(), 1)

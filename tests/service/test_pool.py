@@ -30,7 +30,9 @@ def test_the_twentieth_candidate_brings_one_suggestion(platform, facts):
     [created] = platform.events("suggestion.created")
     assert (created["product_id"], created["seller_id"], created["cause"]) == ("p1", "s1", "first")
     assert created["text"] == " ".join(claim["text"] for claim in created["claims"])
-    for claim in created["claims"]:
+    heading, *told = created["claims"]
+    assert (heading["text"], bool(told)) == ("Kettle.", True)
+    for claim in told:
         assert claim["evidence"][0] == {"review_id": f"r{facts.index(claim['text'])}", "text": claim["text"]}
     [message] = platform.messages(Topic.SELLER_APPROVAL)
     assert message.key == b"p1"

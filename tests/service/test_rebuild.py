@@ -59,7 +59,7 @@ def first_format(url):
                 "live_description": f"Own.\n\n{FITS}",
                 "revision": 1,
                 "owed": None,
-                "drafted_candidates": 4,
+                "drafted_candidates": len(candidates),
             },
             product
             | {

@@ -68,7 +68,7 @@ def test_approved_text_stays_live_and_a_rejected_successor_is_the_end_of_it(scri
 
 @only_embedded
 @pytest.mark.parametrize(
-    "reply", ["The sole is made of rubber.", BOTH], ids=["nothing left", "a rejected text"]
+    "reply", ["The sole is made of rubber.", f"{GRIPS} {FITS}"], ids=["nothing left", "a rejected text"]
 )
 def test_the_seller_is_told_even_if_no_new_text_comes_of_it(scripted, endpoint, reply):
     platform = scripted(GRIPS, BOTH, reply)
@@ -128,7 +128,7 @@ def test_a_claim_that_todays_rules_forbid_fails(scripted, monkeypatch, revision)
     heals = "The shoe cures back pain."
     platform = scripted(GRIPS)
     with monkeypatch.context() as earlier_release:
-        earlier_release.setattr(writer, "check_draft", lambda *_: Draft((Claim(heals, "supported"),)))
+        earlier_release.setattr(writer, "write_draft", lambda *_: Draft((Claim(heals, "supported"),)))
         assert heals in suggest(platform)["text"]
     if revision:
         platform.approve()
@@ -188,7 +188,7 @@ def test_complaints_that_arrive_during_a_draft_recheck_it(scripted):
         platform.consume()
         return completion(BOTH)
 
-    platform = scripted(complain, BOTH)
+    platform = scripted(complain, f"{GRIPS} {FITS}")
     assert suggest(platform)["text"] == GRIPS
     assert platform.withdrawals() == ["claim_failed"]
 

@@ -28,7 +28,10 @@ def test_a_dropped_sentence_is_not_approved_and_does_not_come_back_in_any_words(
     assert platform.status()["description"] == f"{FITS} {BREATHES}"
 
     second = ask(platform)
-    assert (second["text"], second["withheld"]) == (BREATHES, [])
+    assert (second["text"], [claim["text"] for claim in second["withheld"]]) == (
+        f"Trail shoe. {BREATHES}",
+        [GRIPS_REWORDED, GRIPS],
+    )
     assert ["wet rock" in str(request) for request in endpoint.requests] == [True, False]
 
 
@@ -51,7 +54,7 @@ def test_a_sentence_that_is_allowed_again_comes_back_whichever_event_arrives_las
     ("wording", "next_text"),
     [
         (f"{FITS} {BREATHES}", BREATHES),
-        (f"{FITS} It really grips wet rock.", GRIPS),
+        (f"{FITS} It really grips wet rock.", f"Trail shoe. {GRIPS}"),
         ("Made for the hills.", f"{BREATHES} {GRIPS}"),
     ],
 )
@@ -111,8 +114,12 @@ def test_erasure_takes_a_dropped_sentences_words_and_it_still_stays_out(scripted
     drop(platform, suggest(platform), 0)
     platform.send("review.deleted", review_id="r0")
     platform.settle()
-    assert platform.pending()["text"] == f"{GRIPS} {BREATHES}"
-    assert platform.tables_holding(FITS) == set()
+    assert platform.pending()["text"].endswith(f"shoe. {GRIPS} {BREATHES}")
+    assert [claim["reason"] for claim in platform.pending()["withheld"]] == ["dropped"]
+    assert ([row.text for row in platform.rows("dropped_sentences")], platform.suggestions()[0]["text"]) == (
+        [None],
+        None,
+    )
 
 
 @pytest.mark.parametrize("scope", [{}, {"product_id": "p1"}])
@@ -156,17 +163,24 @@ def test_a_new_owner_is_not_bound_by_the_former_ones_choices(scripted, scope):
 
 
 @only_embedded
+def test_a_rejections_reason_goes_to_the_writer_of_the_next_draft(scripted, endpoint):
+    platform = scripted(FITS, GRIPS)
+    platform.decide("suggestion.rejected", suggestion_id=suggest(platform)["suggestion_id"], reason="Too dry")
+    ask(platform)
+    assert ['"Too dry"' in request["messages"][-1]["content"] for request in endpoint.requests] == [
+        False,
+        True,
+    ]
+
+
+@only_embedded
 def test_a_wish_holds_for_one_text(scripted, endpoint):
     platform = scripted(FITS, GRIPS, BREATHES)
     suggest(platform)
     ask(platform, length="long", tone="formal")
     ask(platform)
     prompts = [request["messages"][-1]["content"] for request in endpoint.requests]
-    assert [("135" in prompt, "formal" in prompt) for prompt in prompts] == [
-        (False, False),
-        (True, True),
-        (False, False),
-    ]
+    assert ["formal" in prompt for prompt in prompts] == [False, True, False]
 
 
 @only_embedded

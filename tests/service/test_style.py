@@ -1,4 +1,4 @@
-"""A seller's length, tone, layout and banned words."""
+"""A seller's length, tone, layout, banned words and voice."""
 
 import itertools
 
@@ -22,10 +22,10 @@ def test_a_style_applies_from_the_next_draft_and_bullets_go_live_as_a_list(scrip
     assert platform.pending() == first
 
     platform.decide("suggestion.requested", product_id="p1")
-    assert platform.pending()["text"] == f"- {FITS}\n- {GRIPS}"
-    assert ["cheap" in str(request) for request in endpoint.requests] == [False, True]
+    bullets = platform.pending()["text"].splitlines()
+    assert (len(bullets) > 2, {line[:2] for line in bullets}, len(endpoint.requests)) == (True, {"- "}, 1)
     platform.approve()
-    listed = f"<ul><li>{FITS}</li><li>{GRIPS}</li></ul>"
+    listed = f"<ul>{''.join(f'<li>{line[2:]}</li>' for line in bullets)}</ul>"
     assert platform.status()["description"] == f"<p>Own.</p>\n\n{listed}"
 
     platform.send("product.upserted", product_id="p1", description=f"<p>New.</p>{listed}")
@@ -67,7 +67,7 @@ def test_an_approval_counts_although_a_ban_follows_in_the_same_batch(scripted):
 
 @only_embedded
 def test_lifting_a_ban_that_left_nothing_brings_the_suggestion(scripted):
-    platform = scripted(GRIPS, banned_words=["size", "rock", "mesh"])
+    platform = scripted(GRIPS, banned_words=["size", "rock", "mesh", "clean"])
     assert suggest(platform) is None
     platform.decide("style.updated", banned_words=[])
     assert platform.pending()["text"] == GRIPS
@@ -88,6 +88,19 @@ def test_any_order_and_repeats_give_one_style(make_platform):
     assert style(platform) == platform.settings.style
 
 
+def test_a_voice_takes_the_defaults_place_and_leaves_the_pending_suggestion(scripted):
+    platform = scripted(GRIPS, voice=["Our usual manner."])
+    first = suggest(platform)
+    platform.decide("style.updated", voice=["Hello, sunshine.", "x" * 1000])
+    platform.decide("style.updated", tone="formal")
+    assert (style(platform).voice, platform.pending()) == (("Hello, sunshine.", "x" * 1000), first)
+
+    platform.decide("style.updated", voice=[])
+    assert style(platform).voice == ()
+    platform.decide("style.updated", reset=True)
+    assert style(platform).voice == ("Our usual manner.",)
+
+
 def test_a_resent_style_does_not_undo_a_later_one(platform):
     for event_id, tone in (("first", "formal"), ("second", "friendly"), ("first", "formal")):
         platform.decide("style.updated", event_id=event_id, tone=tone)
@@ -102,5 +115,16 @@ def test_an_operator_sets_and_shows_a_style(tmp_path):
         [north] = shell.rows("style", "s1", "--shop", "north", "--length", "long")
         reset = shell.run("style", "s1", "--shop", "north", "--reset").stdout
     chosen = {"length": "long", "layout": "bullets", "banned_words": ["cheap", "best ever"]}
-    assert north == {"seller_id": "s1", "shop": "north", "tone": "friendly", **chosen}
+    assert north == {"seller_id": "s1", "shop": "north", "tone": "friendly", "voice": [], **chosen}
     assert reset.split()[-5:] == ["layout", "paragraph", "banned", "words", "none"]
+
+
+def test_an_operator_sets_shows_and_removes_a_voice(tmp_path):
+    with Shell(tmp_path, voice="Our usual, plain manner.") as shell:
+        shown = shell.run("style", "s1", "--voice", "Hello,\nsunshine.", "--voice", "Pack light.").stdout
+        refused = shell.run("style", "s1", "--voice", "x" * 1001, status=2).stderr
+        [removed] = shell.rows("style", "s1", "--voice", "")
+    lines = [line.split(maxsplit=1) for line in shown.splitlines()]
+    assert lines[-2:] == [["voice", "Hello, sunshine."], ["voice", "Pack light."]]
+    assert "at most 1000" in refused
+    assert removed["voice"] == []

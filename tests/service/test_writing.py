@@ -108,8 +108,8 @@ def test_a_large_pool_must_also_grow_by_a_fifth(with_llm, endpoint, facts):
     assert len(endpoint.requests) == 2
 
 
-def test_growth_that_leaves_the_selection_as_it_was_costs_no_call(with_llm, endpoint, facts):
-    platform = with_llm(pending_hold_seconds=0, growth_candidates=4)
+def test_growth_that_brings_too_few_new_facts_costs_no_call(with_llm, endpoint, facts):
+    platform = with_llm(pending_hold_seconds=0, growth_candidates=4, changed_sentences=3)
     first = platform.suggestion_for(facts[:20])
     platform.add_reviews(facts[20:24], 20)
     assert (len(endpoint.requests), platform.pending(), platform.rows("jobs")) == (1, first, [])
@@ -156,7 +156,7 @@ def test_only_the_newest_candidates_are_selected_from(with_llm, endpoint, facts)
     platform.send_reviews(facts[20:40], first=20, created_at="2026-02-01")
     platform.send_reviews(facts[:20], created_at="2026-01-01", product_title="Kettle")
     platform.settle()
-    prompt = endpoint.requests[0]["messages"][0]["content"]
+    prompt = endpoint.requests[0]["messages"][-1]["content"]
     assert any(fact in prompt for fact in facts[20:40])
     assert not any(fact in prompt for fact in facts[:20])
 

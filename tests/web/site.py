@@ -1,6 +1,7 @@
 """Clients with no browser. A form is read from its page, and sent as it stands."""
 
 import time
+from collections import defaultdict
 from contextlib import ExitStack
 
 import jwt
@@ -19,6 +20,12 @@ def token(seller="s1", key=SECRET, algorithm="HS256", headers=None, **claims):
     return jwt.encode(
         {name: value for name, value in claims.items() if value is not None}, key, algorithm, headers
     )
+
+
+def _as_sent(value):
+    if isinstance(value, list):
+        return list(map(_as_sent, value))
+    return value.replace("\n", "\r\n") if isinstance(value, str) else value
 
 
 class Site(ExitStack):
@@ -64,10 +71,10 @@ class Page:
             form = form.parent
         sent = form.css("input[type=hidden], input[type=text], input[checked]")
         fields = {node.attributes.get("name"): node.attributes.get("value") or "" for node in (*sent, button)}
-        fields |= {node.attributes["name"]: node.text() for node in form.css("textarea")} | typed
-        data = {
-            name: v.replace("\n", "\r\n") if isinstance(v, str) else v for name, v in fields.items() if name
-        }
+        areas = defaultdict(list)
+        for node in form.css("textarea"):
+            areas[node.attributes["name"]].append(node.text())
+        data = {name: _as_sent(value) for name, value in (fields | areas | typed).items() if name}
         action = button.attributes.get("formaction") or form.attributes["action"]
         return Page(
             self.client, self.client.post(action, data=data, headers={"Sec-Fetch-Site": "same-origin"})

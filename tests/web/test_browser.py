@@ -117,7 +117,7 @@ def test_a_seller_signs_in_reads_evidence_edits_approves_and_reverts(cluster, ka
 @pytest.fixture
 def stocked(make_site):
     """Three pending suggestions, of which the first has a hazard and a withheld claim."""
-    site = make_site(f"{FITS} {GRIPS} {BREATHES}", FITS)
+    site = make_site(f"{GRIPS} {BREATHES} {FITS}", FITS)
     dispute(site.platform)
     suggest(site.platform, description="Own text.")
     report_harm(site.platform)

@@ -233,6 +233,32 @@ def test_settings_are_saved_as_typed_and_a_list_that_is_too_long_is_handed_back(
 
 
 @only_embedded
+def test_voice_samples_are_saved_whole_and_one_that_is_too_long_is_handed_back(opened):
+    site, _, page = opened
+    api, samples = site.api(), ["Hello, sunshine; pack light.", "ã\n" * 499 + "é!"]
+    saved = page.open("/settings").press("Save", voice=[samples[0], " ", samples[1]])
+    saved.press("Save", tone="formal")
+    assert api.get("/settings").json()["voice"] == samples
+
+    refused = saved.press("Save", voice=["Fine.", "x" * 1001, ""])
+    assert (refused.status, refused.texts("[name=voice]")) == (422, ["Fine.", "x" * 1001, ""])
+    assert refused.texts("[aria-invalid]") == ["x" * 1001]
+    assert "three samples" in refused.text("[role=alert]")
+    assert api.get("/settings").json()["voice"] == samples
+
+    saved.press("Save", voice=["", "", ""])
+    assert api.get("/settings").json()["voice"] == []
+
+
+@only_embedded
+def test_the_api_sets_a_voice_of_at_most_three_samples(opened):
+    api = opened[0].api()
+    api.patch("/settings", json={"voice": ["One, two.", "Three."]})
+    assert api.patch("/settings", json={"voice": ["a", "b", "c", "d"]}).status_code == 422
+    assert api.patch("/settings", json={"tone": "formal"}).json()["voice"] == ["One, two.", "Three."]
+
+
+@only_embedded
 def test_the_api_refuses_with_a_reason_and_takes_no_misspelt_edit_for_none(opened):
     site, platform, _ = opened
     api, path = site.api(), f"/suggestions/{platform.pending()['suggestion_id']}"

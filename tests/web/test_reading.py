@@ -84,12 +84,12 @@ def test_a_suggestion_shows_its_evidence_what_was_withheld_and_that_ai_wrote_it(
 
 @only_embedded
 def test_a_product_shows_its_progress_and_then_its_points(make_site):
-    site = make_site(GRIPS, threshold=5)
+    site = make_site(GRIPS, threshold=7)
     dispute(site.platform)
     suggest(site.platform)
     page = site.sign_in().follow("See how far each product is").follow("Trail Shoe")
-    assert re.search(r"\b4 of 5 sentences", page.text("#standing"))
-    assert "once the reviews hold 5 useful sentences" in page.text(".chart")
+    assert re.search(r"\b6 of 7 sentences", page.text("#standing"))
+    assert "once the reviews hold 7 useful sentences" in page.text(".chart")
 
     report_harm(site.platform)
     site.platform.add_reviews(["The laces are long and easy to tie."], first=30)
@@ -156,6 +156,7 @@ def test_what_people_typed_stays_text_on_every_page_and_in_the_export(make_site)
         inbox.open("/?status=approved"),
     ]
     pages += [inbox.open("/settings").press("Save", banned_words=f"</textarea>{HOSTILE}")]
+    pages += [inbox.open("/settings").press("Save", banned_words="", voice=f"</textarea>{HOSTILE}")]
     for page in pages:
         assert (page.status, page.tree.css("body script, main img, x-y, [onclick], [style]")) == (200, [])
         assert "{{7*7}}" in page.response.text

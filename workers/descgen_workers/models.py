@@ -15,11 +15,14 @@ from descgen.methods import models_of
 from descgen.models.embed import load_encoder_for
 from descgen.models.entail import load_entailment
 from descgen.models.hub import folder_of
+from descgen.models.phraser import load_phraser
+from descgen.points.editor import load_editor
 from descgen.points.find import find_points
 from descgen.points.point import Point
 from descgen.points.reader import load_reader, read_pool
 from descgen.product_data import ProductData
 from descgen.settings import Settings
+from descgen.stages import CHECKING
 from descgen.write import Writer, load_writer
 from descgen.write.meter import Meter
 from descgen_workers.store.windows import Window
@@ -31,8 +34,6 @@ _LOADING = threading.Lock()
 class Models:
     def __init__(self, settings: Settings, meter: Meter) -> None:
         self._settings, self._meter = settings, meter
-        self.checking = threading.Lock()
-        """One check uses every core, so drafts and re-checks take turns."""
 
     @cached_property
     def extractor_id(self) -> str:
@@ -54,6 +55,8 @@ class Models:
             if checking:
                 load_entailment("en", self._settings)
                 load_reader(self._settings.multilingual_encoder)
+                load_editor(self._settings.multilingual_encoder)
+                load_phraser(self._settings.phrasing_model)
                 load_regulated(self._settings.multilingual_encoder)
 
     def load_classifier(self, language: Language) -> None:
@@ -72,13 +75,17 @@ class Models:
 
     def points(
         self,
+        product: ProductData,
         pool: Sequence[PooledSentence],
         language: Language,
         reviews: int,
         alarming: Sequence[PooledSentence],
     ) -> list[Point]:
         with _LOADING:
-            return find_points(pool, language, self._settings, reviews=reviews, alarming=alarming)
+            load_entailment(language.code, self._settings)
+            load_encoder_for([language.code], self._settings)
+        with CHECKING:
+            return find_points(product, pool, language, self._settings, reviews=reviews, alarming=alarming)
 
     def checker(self, product: ProductData, window: Window, language: Language) -> Checker:
         with _LOADING:

@@ -10,6 +10,7 @@ from sqlalchemy.orm import InstrumentedAttribute, defer
 
 from descgen import InputError
 from descgen.languages import LANGUAGES
+from descgen.stages import TOO_FEW_FACTS
 from descgen_schemas.topics import INCOMING
 from descgen_workers.budget import share_used, usage_today
 from descgen_workers.roles.jobs import is_due
@@ -36,7 +37,6 @@ from descgen_workers.store.tables import (
 Report = dict[str, Any]
 
 KEEPS_FAILING = 3
-NOTHING_LEFT = "no sentence of the last draft passed the check"
 
 
 def overview(tx: Transaction) -> Report:
@@ -201,7 +201,7 @@ def _waiting_for(tx: Transaction, product: Product) -> str | None:
     if product.paused or is_paused(tx, (product.shop, product.owner(tx.settings.default_seller))):
         return "the seller has paused suggestions"
     gave_up = product.unwritten and not product.owed
-    return obstacle(product, tx.settings) or (NOTHING_LEFT if gave_up else None)
+    return obstacle(product, tx.settings) or (TOO_FEW_FACTS if gave_up else None)
 
 
 def _due(job: Job) -> str:

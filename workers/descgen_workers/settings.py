@@ -70,14 +70,13 @@ class ServiceSettings(Settings):
 
     growth_candidates: int = Field(default=20, gt=0)
     growth_ratio: float = Field(default=0.2, ge=0)
-    changed_sentences: int = Field(default=5, ge=0)
+    changed_sentences: int = Field(default=3, ge=0)
     quiet_seconds: float = Field(default=5, ge=0)
     max_wait_seconds: float = Field(default=300, ge=0)
     pending_hold_seconds: float = Field(default=3600, ge=0)
     rejected_hold_seconds: float = Field(default=7 * 24 * 3600, ge=0)
     recheck_seconds: float = Field(default=60, ge=0)
 
-    llm_concurrency: int = Field(default=4, gt=0, le=64)
     llm_input_price: float = Field(default=0, ge=0)
     llm_output_price: float = Field(default=0, ge=0)
     llm_daily_spend: float | None = Field(default=None, gt=0)

@@ -1,7 +1,6 @@
 """A pretrained model's folder."""
 
 import json
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
 
+from descgen.models.adapters import Adapter
 from descgen.models.int8.graph import Floats
 
 # Several tuned models have one base, most of which is its table of words.
@@ -20,10 +20,9 @@ _IN_USE: WeakValueDictionary[tuple[Path, str], NDArray[Any]] = WeakValueDictiona
 class Checkpoint:
     """Reads a weight when it is asked for, so that the full-size model is never in memory."""
 
-    def __init__(self, folder: Path, changes: Mapping[str, Floats] | None = None) -> None:
-        """`changes` are added to the weights of the same names."""
+    def __init__(self, folder: Path, adapter: Adapter | None = None) -> None:
         self.config: dict[str, Any] = json_in(folder, "config.json")
-        self._changes = changes or {}
+        self._adapter = adapter
         self._places: dict[str, tuple[Path, str]] = {}
         for shard in folder.glob("model*.safetensors"):
             with safe_open(shard, framework="numpy") as file:
@@ -33,8 +32,12 @@ class Checkpoint:
         return name in self._places
 
     def __getitem__(self, name: str) -> Floats:
-        weight = self.stored(name).astype(np.float32, copy=False)
-        return weight + self._changes[name] if name in self._changes else weight
+        return self.tuned(name).astype(np.float32, copy=False)
+
+    def tuned(self, name: str) -> NDArray[Any]:
+        """With the adapter folded in. A weight that it leaves alone keeps the file's precision."""
+        change = self._adapter.change_to(name) if self._adapter else None
+        return self.stored(name) if change is None else self.stored(name).astype(np.float32) + change
 
     def stored(self, name: str) -> NDArray[Any]:
         """In the file's own precision, and unchanged."""

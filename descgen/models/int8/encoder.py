@@ -1,12 +1,13 @@
 """Texts through an encoder, to their tokens' last states or the mean of those."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from descgen.models.adapters import Adapter
 from descgen.models.hardware import limit_threads, threads
 from descgen.models.int8.batches import in_batches, of_equal_length, tokenizer_of
 from descgen.models.int8.bert import Bert
@@ -30,11 +31,11 @@ class Tokens(NamedTuple):
 class Int8Encoder:
     """A text's result does not depend on the texts beside it, since nothing is padded or scaled by batch."""
 
-    def __init__(self, folder: Path, max_tokens: int, changes: Mapping[str, Floats] | None = None) -> None:
-        """For a folder that `is_supported`. `changes` are added to the weights of the same names."""
+    def __init__(self, folder: Path, max_tokens: int, adapter: Adapter | None = None) -> None:
+        """For a folder that `is_supported`."""
         limit_threads()
         self._tokenizer = tokenizer_of(folder, max_tokens)
-        weights = Checkpoint(folder, changes)
+        weights = Checkpoint(folder, adapter)
         self._features: int = weights.config["hidden_size"]
         self._model = Bert(weights, self._tokenizer) if Bert.fits(weights.config) else Deberta(weights)
         self._at_once = 1 if self._model.shares_cores else threads()

@@ -8,7 +8,7 @@ import typer
 from sqlalchemy.exc import DBAPIError
 
 from descgen import DescgenError, InputError
-from descgen_workers.cli import connect, demo, evaluate, files, operate, run, train
+from descgen_workers.cli import connect, demo, evaluation, files, operate, run, train
 from descgen_workers.cli.terminal import note
 from descgen_workers.errors import summary
 
@@ -18,11 +18,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for _command in (
-    *(demo.demo, files.describe, files.points, files.sentences, files.check),
-    *(train.train, evaluate.evaluate),
-):
+for _command in (demo.demo, files.describe, files.points, files.sentences, files.check, train.train):
     app.command(rich_help_panel="With no service")(_command)
+app.add_typer(evaluation.commands, name="evaluate", rich_help_panel="With no service")
 for _service_command in (run.setup, run.serve, run.web, run.worker):
     app.command(rich_help_panel="Running the service")(_service_command)
 app.command("import", rich_help_panel="Operating it")(operate.import_files)

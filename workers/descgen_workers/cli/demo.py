@@ -14,6 +14,7 @@ from sqlalchemy import select
 
 import descgen
 from descgen.errors import WriterError
+from descgen.stages import TOO_FEW_FACTS
 from descgen_schemas import SuggestionApproved, Topic
 from descgen_workers import reports
 from descgen_workers.backfill import backfill
@@ -151,5 +152,5 @@ def _suggestion(tx: Transaction) -> Row | None:
     if job and not 0 < job.failures < MAX_FAILED_DRAFTS:
         raise WriterError(f"the {tx.settings.writer} writer failed: {job.error}")
     if tx.session.scalar(select(Product.unwritten).where(Product.unwritten.is_not(None))):
-        raise WriterError(reports.NOTHING_LEFT)
+        raise WriterError(TOO_FEW_FACTS)
     return next(iter(list(reports.suggestion_reports(tx))), None)

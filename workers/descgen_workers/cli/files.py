@@ -16,6 +16,7 @@ from descgen.style import Layout, Length, Tone
 from descgen_workers.cli.inputs import Columns, ProductsFile, ReviewsFile, read_files
 from descgen_workers.cli.layout import claim_text, point_text
 from descgen_workers.cli.terminal import BadRows, Row, counted, fetch_models, note, print_rows, progress_bars
+from descgen_workers.cli.voice import VoiceOption, voice_samples
 
 WriterOption = Annotated[WriterName | None, typer.Option(help="Default: DESCGEN_WRITER, or local.")]
 _Method = Annotated[MethodName, typer.Option(help="`published` is the yardstick.")]
@@ -54,11 +55,18 @@ def describe(
     ban: Annotated[
         list[str] | None, typer.Option(metavar="WORD", help="Never write this. Repeatable.")
     ] = None,
+    voice: VoiceOption = None,
     output: _Format = "text",
 ) -> None:
     """Write a description for each product in a file of reviews."""
     settings = Settings.from_environment(
-        writer=writer, language=language, length=length, tone=tone, layout=layout, banned_words=ban or None
+        writer=writer,
+        language=language,
+        length=length,
+        tone=tone,
+        layout=layout,
+        banned_words=ban or None,
+        voice=voice_samples(voice),
     )
     bad_rows = BadRows()
     reviewed, listed = _read(reviews, products, column, set(product or ()), bad_rows)

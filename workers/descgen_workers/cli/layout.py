@@ -45,8 +45,10 @@ def report_text(report: Row) -> str:
     lines = [
         f"{name.replace('_', ' '):24} {_value_text(value)}"
         for name, value in report.items()
-        if value is not None and name not in {"history", "failed_claims"}
+        if value is not None and name not in {"history", "failed_claims", "voice"}
     ]
+    # Samples hold commas and line breaks, so each gets a line of its own.
+    lines += [f"{'voice':24} {' '.join(sample.split())}" for sample in report.get("voice", [])]
     line = "  revision {revision}: {cause} by {actor}, {decided_at:%Y-%m-%d %H:%M:%S} UTC"
     failed = [claim_text(claim, "No longer holds") for claim in report.get("failed_claims", [])]
     return "\n".join([*lines, *map(line.format_map, report.get("history", [])), *failed])

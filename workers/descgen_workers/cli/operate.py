@@ -33,6 +33,7 @@ from descgen_workers.cli.inputs import Columns, ProductsFile, ReviewsFile, read_
 from descgen_workers.cli.layout import report_text, suggestion_text
 from descgen_workers.cli.run import WEB_PORT
 from descgen_workers.cli.terminal import BadRows, note, print_rows, progress_bars, show
+from descgen_workers.cli.voice import VoiceOption, voice_samples
 from descgen_workers.dead_letters import replay
 from descgen_workers.errors import BadEventError
 from descgen_workers.roles import approval, pool
@@ -152,13 +153,20 @@ def style(
     banned_words: Annotated[
         str | None, typer.Option(metavar="WORDS", help='The whole list, separated by commas. "" bans none.')
     ] = None,
+    voice: VoiceOption = None,
     reset: Annotated[bool, typer.Option("--reset", help="Return all else to the defaults.")] = False,
     shop: ShopOption = NO_SHOP,
     output: FormatOption = "text",
 ) -> None:
     """Show how a seller's drafts are to read, or change it as the operator."""
     words = None if banned_words is None else [word for word in banned_words.split(",") if word.strip()]
-    chosen = {"length": length, "tone": tone, "layout": layout, "banned_words": words}
+    chosen = {
+        "length": length,
+        "tone": tone,
+        "layout": layout,
+        "banned_words": words,
+        "voice": voice_samples(voice),
+    }
     changing = reset or any(value is not None for value in chosen.values())
     with opened_service(create=changing) as service:
         whose = {"shop": shop, "seller_id": seller, "actor": OPERATOR}

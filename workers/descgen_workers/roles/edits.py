@@ -13,11 +13,11 @@ from descgen.product_data import ProductData
 from descgen_schemas.decisions import Placement
 from descgen_workers.bus.messages import Outgoing, digest
 from descgen_workers.roles import jobs
-from descgen_workers.roles.products import product_data
 from descgen_workers.roles.styles import style_of
 from descgen_workers.roles.suggestions import refresh_warnings
 from descgen_workers.rules.claims import as_stored, claims_in, quotes_of
 from descgen_workers.rules.placement import without_marker
+from descgen_workers.rules.product_data import product_data
 from descgen_workers.service import Service, Transaction
 from descgen_workers.store.database import insert_missing
 from descgen_workers.store.pools import all_in_pool

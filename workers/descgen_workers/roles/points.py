@@ -7,11 +7,13 @@ from sqlalchemy import delete
 
 from descgen.extract.pool import PooledSentence
 from descgen.points.point import Point
+from descgen.product_data import ProductData
 from descgen.stages import language_of
 from descgen_workers.bus.messages import Outgoing
 from descgen_workers.roles import jobs
 from descgen_workers.roles.suggestions import refresh_warnings
 from descgen_workers.rules.points import quoted_reviews, without_reviews
+from descgen_workers.rules.product_data import product_data
 from descgen_workers.rules.timing import has_stale_points
 from descgen_workers.service import Service, Transaction
 from descgen_workers.store.points import replace_points, stored_points
@@ -21,6 +23,7 @@ from descgen_workers.store.windows import Window, changed_reviews, read_window, 
 
 @dataclass(frozen=True)
 class Case:
+    data: ProductData
     window: Window
     language_tag: str | None
     changes: int
@@ -39,7 +42,7 @@ def read_case(tx: Transaction, claimed: jobs.Claimed) -> Case | None:
     if not _is_due(product, claimed):
         return None
     window = read_window(tx.session, product, tx.settings.window, alarming=True)
-    return Case(window, product.language, product.changes)
+    return Case(product_data(product), window, product.language, product.changes)
 
 
 def find(service: Service, case: Case) -> Found:
@@ -49,7 +52,7 @@ def find(service: Service, case: Case) -> Found:
     unread = {s.review_id for s in (*window.sentences, *window.alarming) if s.reading is None}
     with service.metrics.points_seconds.time():
         sentences, alarming = models.read(window.sentences), models.read(window.alarming)
-        points = models.points(sentences, language, window.reviews, alarming)
+        points = models.points(case.data, sentences, language, window.reviews, alarming)
     return Found(points, language.code, [s for s in (*sentences, *alarming) if s.review_id in unread])
 
 

@@ -3,12 +3,12 @@
 from sqlalchemy import delete, select
 
 from descgen.languages import code_of
-from descgen.product_data import ProductData
 from descgen_schemas import ProductDeleted, ProductUpserted, ReviewCreated, ReviewUpdated
 from descgen_workers.bus.messages import Outgoing, Received, Tombstone
 from descgen_workers.roles import points
 from descgen_workers.roles.suggestions import pending_text, withdraw_pending
 from descgen_workers.rules.placement import own_text_in, shape_of, shows
+from descgen_workers.rules.product_data import product_data
 from descgen_workers.rules.search import searchable
 from descgen_workers.rules.timing import owe
 from descgen_workers.rules.versions import version
@@ -18,13 +18,6 @@ from descgen_workers.store.tables import Edit, Product, Revision
 _FIELDS = {"seller_id", "title", "category", "attributes", "description", "language", "handle"}
 # A shop reports a write late, but not later than so many revisions.
 _ECHOES = 3
-
-
-def product_data(product: Product) -> ProductData:
-    """With the seller's own text for a description, so that descgen's words are never evidence."""
-    return ProductData(
-        product.known_title, product.category, product.attributes, product.own_text, description_vouches=True
-    )
 
 
 def update_product(tx: Transaction, product: Product, received: Received) -> tuple[bool, list[Outgoing]]:

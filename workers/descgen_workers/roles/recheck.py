@@ -8,10 +8,10 @@ from descgen.check import Checker
 from descgen.check.claims import Claim
 from descgen.languages import LANGUAGES
 from descgen.product_data import ProductData
+from descgen.stages import CHECKING
 from descgen_schemas import ClaimsFailed
 from descgen_workers.bus.messages import Outgoing
 from descgen_workers.roles import jobs
-from descgen_workers.roles.products import product_data
 from descgen_workers.roles.suggestions import (
     Standing,
     pending_text,
@@ -21,6 +21,7 @@ from descgen_workers.roles.suggestions import (
     withdraw_pending,
 )
 from descgen_workers.rules.claims import as_stored, claims_in, has_failed, quotes_of
+from descgen_workers.rules.product_data import product_data
 from descgen_workers.rules.timing import owe
 from descgen_workers.rules.warnings import is_divided
 from descgen_workers.service import Service, Transaction
@@ -52,7 +53,7 @@ def read_case(tx: Transaction, claimed: jobs.Claimed) -> Case:
 
 def judge(service: Service, case: Case) -> Verdicts:
     checker_for = cache(lambda language: service.models.checker(case.data, case.window, LANGUAGES[language]))
-    with service.models.checking, service.metrics.recheck_seconds.time():
+    with CHECKING, service.metrics.recheck_seconds.time():
         return {claim: _verdict(claim, checker_for(language)) for claim, language in case.languages.items()}
 
 

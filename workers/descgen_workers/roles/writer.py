@@ -10,11 +10,13 @@ from descgen.check.claims import Claim
 from descgen.errors import BadDraftError
 from descgen.extract.pool import Quote
 from descgen.product_data import ProductData
-from descgen.stages import ask_writer, brief_for, check_draft, language_of
+from descgen.stages import CHECKING, brief_for, language_of, write_draft
 from descgen.style import Style
 from descgen.text.split import fingerprint, mark
+from descgen.write import Writer
 from descgen.write.draft import Draft
 from descgen.write.dropped import Dropped, Echoes
+from descgen.write.prompt import Prompt
 from descgen_schemas import SuggestionCreated
 from descgen_schemas.suggestions import DraftCause
 from descgen_workers.bus.messages import Outgoing
@@ -22,7 +24,6 @@ from descgen_workers.roles import jobs
 from descgen_workers.roles.dropping import dropped_of
 from descgen_workers.roles.history import SUGGESTIONS_KEPT, trim_suggestions
 from descgen_workers.roles.pausing import is_paused, park
-from descgen_workers.roles.products import product_data
 from descgen_workers.roles.styles import style_of
 from descgen_workers.roles.suggestions import (
     latest_suggestion,
@@ -32,6 +33,7 @@ from descgen_workers.roles.suggestions import (
     withdraw_pending,
 )
 from descgen_workers.rules.claims import as_stored, claims_in, has_failed, quotes_of
+from descgen_workers.rules.product_data import product_data
 from descgen_workers.rules.timing import selection_changed, wanted_draft
 from descgen_workers.rules.wording import without_dropped
 from descgen_workers.service import Service, Transaction
@@ -65,15 +67,32 @@ class Assignment:
     changes: int
     variation: int
     drafted_selection: list[str]
+    rejection: str | None
 
 
 @dataclass(frozen=True)
 class Written:
     draft: Draft
+    facts: list[str]
+    """The fingerprints of the statements that the writer was given."""
     selection: list[Quote]
+    """Their quotes."""
     language: str
     generative: bool
     reply_seconds: float
+
+
+class _Timed:
+    """The loop paces itself by how long the endpoint takes, without the check's time."""
+
+    def __init__(self, writer: Writer) -> None:
+        self._writer, self.generative, self.longest_reply = writer, writer.generative, 0.0
+
+    def write(self, prompt: Prompt) -> str:
+        asked = time.monotonic()
+        reply = self._writer.write(prompt)
+        self.longest_reply = max(self.longest_reply, time.monotonic() - asked)
+        return reply
 
 
 def read_assignment(tx: Transaction, claimed: jobs.Claimed) -> Assignment | None:
@@ -85,9 +104,21 @@ def read_assignment(tx: Transaction, claimed: jobs.Claimed) -> Assignment | None
     if cause == "requested":
         earlier = tx.session.scalars(select(Suggestion.id).where(Suggestion.product == product.id)).all()
         variation += len(earlier) if len(earlier) < SUGGESTIONS_KEPT else max(earlier)  # it must keep growing
+    decided = select(Suggestion).filter_by(product=product.id, seller_id=_seller(tx, product)[1])
+    last = tx.session.scalar(
+        decided.where(Suggestion.status.in_(["approved", "rejected"])).order_by(Suggestion.id.desc()).limit(1)
+    )
+    rejection = last.rejection_reason if last else None
     terms, window = _terms(tx, product), read_window(tx.session, product, tx.settings.window)
     return Assignment(
-        cause, terms, window, product.candidates, product.changes, variation, product.drafted_selection
+        cause,
+        terms,
+        window,
+        product.candidates,
+        product.changes,
+        variation,
+        product.drafted_selection,
+        rejection,
     )
 
 
@@ -97,24 +128,28 @@ def write(service: Service, assignment: Assignment) -> Written | None:
     language = language_of(terms.language_tag, assignment.window.sentences, settings)
     checker = models.checker(terms.data, assignment.window, language)
     echoes = Echoes(terms.dropped, checker)
-    brief = brief_for(checker, terms.style, assignment.variation, echoes)
-    selected = [candidate.fingerprint for candidate in brief.selection]
-    if assignment.cause == "growth" and not selection_changed(
-        assignment.drafted_selection, selected, settings
+    with CHECKING:
+        brief = brief_for(
+            checker,
+            terms.style,
+            settings,
+            variation=assignment.variation,
+            echoes=echoes,
+            rejection=assignment.rejection,
+        )
+    facts = [fingerprint(fact.text) for fact in brief.facts]
+    if (
+        assignment.cause == "growth"
+        and facts
+        and not selection_changed(assignment.drafted_selection, facts, settings)
     ):
         return None
     models.load_classifier(language)
-    asked, queued = time.monotonic(), 0.0
-    try:
-        sentences = ask_writer(brief, models.writer, checker)
-        replied = time.monotonic()
-        with models.checking:
-            queued = time.monotonic() - replied
-            draft = check_draft(sentences, brief, checker, settings, echoes)
-    finally:
-        service.metrics.draft_seconds.observe(time.monotonic() - asked - queued)
-    selection = [Quote(candidate.review_id, candidate.text) for candidate in brief.selection]
-    return Written(draft, selection, language.code, models.writer.generative, replied - asked)
+    writer = _Timed(models.writer)
+    with service.metrics.draft_seconds.time():
+        draft = write_draft(brief, writer, checker, settings, echoes)
+    quotes = [quote for fact in brief.facts for quote in fact.evidence]
+    return Written(draft, facts, quotes, language.code, writer.generative, writer.longest_reply)
 
 
 def finish(
@@ -147,8 +182,7 @@ def finish(
             product.unwritten = None
         product.owed = product.wish = None
         product.drafted_candidates = assignment.candidates
-        drafted = written.selection if written.draft.text else []
-        product.drafted_selection = sorted(mark(fingerprint(quote.text)) for quote in drafted)
+        product.drafted_selection = sorted(map(mark, written.facts if written.draft.text else []))
     jobs.schedule(tx, product)
     if seller.paused and _seller(tx, product) == (shop, seller_id) and product.owed != "requested":
         park(tx, product)

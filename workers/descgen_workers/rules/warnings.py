@@ -7,7 +7,6 @@ from typing import Literal
 from descgen.check.claims import Claim
 from descgen.languages import Language
 from descgen.text.split import words_of
-from descgen.write.repair import standing_alone
 from descgen_workers.rules.claims import made_by
 
 Caution = Literal["hazard", "unchecked", "divided", "thin", "loose_end", "replaces_edit", "open_edit"]
@@ -35,9 +34,11 @@ def is_own_wording(text: str | None, claims: Sequence[Claim]) -> bool:
 
 def has_loose_end(written: Sequence[Claim], staying: Sequence[Claim], language: Language) -> bool:
     """Whether a sentence leans on the one before it, which is dropped, as "It also dries fast" does."""
+    grammar = language.grammar
     return any(
-        standing_alone(claim.text, language.grammar.product_noun, language, first=claim == staying[0])
-        != claim.text
+        grammar.connective.search(claim.text)
+        or grammar.leans_on_context.search(claim.text)
+        or (claim == staying[0] and grammar.pronoun.search(claim.text))
         for before, claim in pairwise(written)
         if claim in staying and before not in staying
     )

@@ -14,6 +14,7 @@ class Preferences(Model):
     tone: Tone
     layout: Layout
     banned_words: list[str]
+    voice: list[str]
     paused: bool
     activity: list[Decided]
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from descgen_schemas.decisions import BannedWords, Layout, Length, Placement, Tone
+from descgen_schemas.decisions import BannedWords, Layout, Length, Placement, Tone, Voice
 from descgen_schemas.fields import Id, Label, Model
 from descgen_workers.seller import decisions, editing
 from descgen_workers.seller.aspects import Aspect, aspects
@@ -71,6 +71,8 @@ class Pause(Body):
 class NewStyle(Wish):
     layout: Layout | None = None
     banned_words: BannedWords | None = None
+    voice: Voice | None = None
+    """The whole list of samples of the brand's own writing. They lend manner, and never facts."""
     reset: bool = False
     """Return every field that is absent to the service's default."""
 

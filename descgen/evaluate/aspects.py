@@ -1,7 +1,6 @@
-"""Stage 2: the aspects that buyers discuss, and the candidates that say each best."""
+"""The aspects that buyers discuss, found without the points, so that they can measure a text's coverage."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +8,7 @@ from numpy.typing import NDArray
 from descgen.extract.pool import PooledSentence
 from descgen.models.embed import Vectors
 
-SELECTION_SIZE = 20
-MAX_SIMILARITY = 0.73
+_MOST_ASPECTS = 20
 # Between vectors from which the pool's common topic, the product itself, is taken out.
 SAME_ASPECT = 0.42
 _CLOSE_TO_AN_ASPECT = 0.3
@@ -20,15 +18,6 @@ _MOST_HEADS = 400
 # So many sentences are compared with the heads at once, which stays in the cache.
 _SLICE = 1024
 _BEST_WORDS = (6, 22)
-_ENOUGH_AGREED = 10
-
-
-@dataclass(frozen=True)
-class Aspect:
-    sentences: list[PooledSentence]
-    """The candidates that the writer may be given, best first."""
-    reviews: int
-    complaints: int
 
 
 def specificity(candidate: PooledSentence) -> float:
@@ -37,14 +26,10 @@ def specificity(candidate: PooledSentence) -> float:
     return candidate.score**2 * (0.7 + 0.3 * candidate.quotable) * length
 
 
-def aspects(
-    pool: Iterable[PooledSentence],
-    allowed: Callable[[PooledSentence], bool] = lambda _: True,
-    most: int = SELECTION_SIZE,
-) -> list[Aspect]:
-    """Most agreed and most specific first. The order of the pool plays no part."""
+def aspects(pool: Iterable[PooledSentence]) -> list[PooledSentence]:
+    """Each aspect's best sentence, the most agreed and specific first. The pool's order plays no part."""
     sentences = sorted(set(pool), key=lambda s: (-specificity(s), s.text, s.review_id))
-    candidates = (index for index, s in enumerate(sentences) if s.kind == "candidate" and allowed(s))
+    candidates = (index for index, s in enumerate(sentences) if s.kind == "candidate")
     heads = [index for index, _ in zip(candidates, range(_MOST_HEADS), strict=False)]
     if not heads:
         return []
@@ -64,15 +49,14 @@ def aspects(
         members / (members + complaints)
     )
 
-    found: list[Aspect] = []
+    found: list[PooledSentence] = []
     uncovered, overlap = np.ones(len(sentences), bool), np.zeros(len(heads))
-    while len(found) < most and (open_ := uncovered[heads]).any():
+    while len(found) < _MOST_ASPECTS and (open_ := uncovered[heads]).any():
         agreement = np.bincount(head_of, minlength=len(heads)) * voices / members
         novelty = np.where(overlap >= _CLOSE_TO_AN_ASPECT, 0.6, 1)
         best = int(np.argmax(np.where(open_, np.log1p(agreement) * worth * novelty, -1)))
         uncovered[member[head_of == best]] = False
-        group = [best, *(h for h in np.flatnonzero(open_ & ~uncovered[heads]).tolist() if h != best)]
-        found.append(Aspect([sentences[heads[h]] for h in group], int(voices[best]), int(complaints[best])))
+        found.append(sentences[heads[best]])
         left = uncovered[member]
         head_of, member = head_of[left], member[left]
         overlap = np.maximum(overlap, among_heads[best])
@@ -91,24 +75,6 @@ def _near(
     ]
     member, head_of = np.divmod(np.concatenate(pairs), len(heads))
     return head_of, member, of_heads @ of_heads.T
-
-
-def select(
-    pool: Iterable[PooledSentence], allowed: Callable[[PooledSentence], bool] = lambda _: True
-) -> list[PooledSentence]:
-    """Each aspect's best sentence. Where aspects are few, their next best fill the selection."""
-    found = aspects(pool, allowed)
-    # Where buyers agree on enough, a lone remark is more often odd than useful.
-    agreed = [aspect for aspect in found if aspect.reviews > max(1, aspect.complaints)]
-    groups = [aspect.sentences for aspect in (agreed if len(agreed) >= _ENOUGH_AGREED else found)]
-    selection: list[PooledSentence] = []
-    for rank in range(max(map(len, groups), default=0)):
-        for candidate in (group[rank] for group in groups if rank < len(group)):
-            if all(candidate.vector @ taken.vector < MAX_SIMILARITY for taken in selection):
-                selection.append(candidate)
-            if len(selection) == SELECTION_SIZE:
-                return selection
-    return selection
 
 
 def without_topic(vectors: Vectors) -> Vectors:

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 from bm25s import BM25
 
-from descgen.check.parts import Part
 from descgen.languages import Language
 from descgen.models.embed import Encoder, Vectors
 from descgen.text.split import stems_of
@@ -19,17 +18,15 @@ class Index:
     def __init__(self, texts: Sequence[str], vectors: Vectors, encoder: Encoder, language: Language) -> None:
         self._texts, self._vectors, self._encoder, self._language = texts, vectors, encoder, language
 
-    def relevance(self, parts: Sequence[Part]) -> Vectors:
-        """A row for each part and a column for each text."""
+    def relevance(self, parts: Sequence[tuple[str, str]]) -> Vectors:
+        """A row for each part of a claim, as its words and its statement, and a column for each text."""
         if not len(self._vectors):
             return np.zeros((len(parts), 0), np.float32)
         # The subject tells which part of the product is meant, but alone it would match every sentence.
-        queries = self._encoder.encode([text for part in parts for text in (part.words, part.statement)])
+        queries = self._encoder.encode([text for part in parts for text in part])
         relevance: Vectors = queries.reshape(len(parts), 2, -1).mean(axis=1) @ self._vectors.T
-        for row, part in zip(relevance, parts, strict=True):
-            if (stems := stems_of(part.words, self._language)) and (
-                scores := self._bm25.get_scores(stems)
-            ).any():
+        for row, (words, _) in zip(relevance, parts, strict=True):
+            if (stems := stems_of(words, self._language)) and (scores := self._bm25.get_scores(stems)).any():
                 row += _WORD_WEIGHT * scores / scores.max()
         return relevance
 

@@ -1,0 +1,142 @@
+"""All that a description could say: the strengths, the seller's facts, and buyers' good words for them."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from descgen.check import Checker
+from descgen.check.listing import broken_rule
+from descgen.extract.pool import PooledSentence, count_reviews
+from descgen.languages import Language
+from descgen.models.phraser import load_phraser
+from descgen.points.closest import can_support, complains
+from descgen.points.editor import Remark, remarks_on
+from descgen.product_data import Line
+from descgen.settings import Settings
+from descgen.text.split import capitalised, roots_of
+
+_ATTRIBUTES_ASKED, _ATTRIBUTE_CHARACTERS, _MOST_COMMAS = 12, 120, 3
+# A fact of the seller's weighs as much as a point of so many reviews.
+_SELLERS_VOICES = 4
+# The fewer reviews make a statement, the likelier it is to be odd, so the less doubt it may raise.
+_VOICES, _UNFIT = (2, 5, 15), (0.2, 0.35, 0.6)
+_SHARE_OF_REVIEWS, _MOST_VOICES_NEEDED = 0.03, 3
+_PHRASERS_CHANCE = 0.04
+_QUOTABLE, _QUOTE_WORDS, _QUOTES_READ = 0.7, range(4, 21), 40
+_PLAIN = re.compile(r"[^\W\d][\w ,'-]*")
+
+
+@dataclass(frozen=True, eq=False)
+class Offer:
+    text: str
+    voices: int
+    remark: Remark
+    details: frozenset[str]
+    """The words that it adds to the product's name."""
+    sentences: frozenset[PooledSentence] = frozenset()
+    """Those that make a point, or the one that a quote is."""
+    line: Line | None = None
+    """The seller's, if it is made from one."""
+    is_stock: bool = False
+    """Whether it is a known statement, which fits a thousand products."""
+
+    @property
+    def is_quote(self) -> bool:
+        """A point needs two reviews."""
+        return self.voices == 1
+
+    @property
+    def weight(self) -> float:
+        """How much buyers care."""
+        return math.log1p(self.voices) - self.remark.vague / 2 - self.remark.unfit
+
+
+def statements_on_offer(checker: Checker, settings: Settings) -> list[Offer]:
+    """The weightiest first."""
+    points, reviews = checker.points, count_reviews(checker.pool)
+    offers = []
+    for point in points.praised:
+        counted, chance = points.tally_of(point.text), points.chances.get(point.text)
+        is_clear = len(counted.supporting) >= min(_SHARE_OF_REVIEWS * reviews, _MOST_VOICES_NEEDED)
+        if is_clear and points.is_for_listings(point) and (chance or 1) >= _PHRASERS_CHANCE:
+            sentences = points.sentences_making(point.text)
+            offers.append(_offer(checker, point.text, point.agree, settings, sentences, is_stock=not chance))
+    for text, line in _sellers_statements(checker, settings):
+        offers.append(_offer(checker, text, _SELLERS_VOICES, settings, line=line))
+    fit = (
+        o
+        for o in offers
+        if o.details and ((o.line and o.line.key) or o.remark.unfit < np.interp(o.voices, _VOICES, _UNFIT))
+    )
+    return sorted(fit, key=lambda offer: (-offer.weight, offer.text))
+
+
+def quotes_on_offer(checker: Checker, settings: Settings) -> list[Offer]:
+    """Sentences that could be printed nearly as they are, and say nothing that is disputed."""
+    language, points = checker.language, checker.points
+    quotable = sorted(
+        (s for s in checker.pool if _is_quotable(s, language) and points.is_undisputed(s)),
+        key=lambda sentence: (-sentence.quotable, sentence.text, sentence.review_id),
+    )
+    offers = (
+        _offer(checker, f"{capitalised(s.text.rstrip(' .!…,;'))}.", 1, settings, frozenset([s]))
+        for s in quotable[:_QUOTES_READ]
+    )
+    return [offer for offer in offers if offer.details and offer.remark.unfit < _UNFIT[0]]
+
+
+def _offer(
+    checker: Checker,
+    text: str,
+    voices: int,
+    settings: Settings,
+    sentences: frozenset[PooledSentence] = frozenset(),
+    *,
+    line: Line | None = None,
+    is_stock: bool = False,
+) -> Offer:
+    name = checker.points.name
+    details = roots_of(text, checker.language) - roots_of(name.phrase, checker.language)
+    [remark] = remarks_on(name.noun, [text], settings)
+    return Offer(text, voices, remark, details, sentences, line, is_stock)
+
+
+def _is_quotable(sentence: PooledSentence, language: Language) -> bool:
+    text, grammar = sentence.text, language.grammar
+    out_of_place = (language.reading.personal, language.reading.listing, language.replies.anecdote)
+    return (
+        (sentence.kind, sentence.language) == ("candidate", language.code)
+        and sentence.quotable >= _QUOTABLE
+        and can_support(sentence)
+        and not complains(sentence)
+        and len(text.split()) in _QUOTE_WORDS
+        and _PLAIN.fullmatch(text.rstrip(" .!…")) is not None
+        and not any(rule.search(text) for rule in (*out_of_place, grammar.leans_on_context))
+        and not broken_rule(text, language)
+    )
+
+
+def _sellers_statements(checker: Checker, settings: Settings) -> Iterator[tuple[str, Line]]:
+    """From the title and the attributes, unless the seller's own description has said it already."""
+    product, name, language = checker.product, checker.points.name, checker.language
+    lines = [line for line in product.lines(language) if line.key]
+    lists = {
+        line.key
+        for line in lines
+        if len(line.text) > _ATTRIBUTE_CHARACTERS or line.text.count(",") > _MOST_COMMAS
+    }
+    attributes = [line for line in lines if line.key not in lists][:_ATTRIBUTES_ASKED]
+    questions = [[name.noun, line.text] for line in attributes]
+    answers = load_phraser(settings.phrasing_model).answers("attributes", language.code, questions)
+    # The phraser picks those that help, but a value is safest in the seller's own words.
+    stated = (
+        (answer.fields[0] if line.text.endswith(": yes") else f"{capitalised(line.text.rstrip('.'))}.", line)
+        for answer, line in zip(answers, attributes, strict=True)
+        if answer.fields
+    )
+    for text, line in (*((feature, Line(product.name)) for feature in name.features), *stated):
+        if not checker.is_described(text):
+            yield text, line
