@@ -19,7 +19,7 @@ from descgen.write.meter import Meter, Tokens, unmetered
 from descgen.write.prompt import Material, Message, Prompt, user
 from descgen.write.wording import Wording
 
-_TRIES = 14
+_TRIES = 8
 
 
 class LocalWriter:
@@ -90,6 +90,8 @@ class LocalWriter:
                 break
             dead_ends.append(sentence[: starts[-1] + 1])
             del sentence[starts[-1] :]
+        if dead_ends and not stops([]):  # then it ends before the clause that led astray
+            return self._tokens(f"{self._text(dead_ends[0]).rpartition(',')[0]}.")
         return sentence
 
     def _tokens(self, text: str) -> list[int]:

@@ -53,6 +53,7 @@ def test_the_local_writer_describes_a_product():
 @pytest.mark.parametrize("has_graph", [True, False])
 def test_the_local_writer_keeps_to_the_facts_words_and_to_what_has_passed(monkeypatch, has_graph):
     monkeypatch.setattr(Llama, "fits", lambda _: has_graph)
+    monkeypatch.setattr("descgen.write.generation._MOST_SURPRISE", 10)  # so small a model strays further
     facts = ["It is quiet.", "It heats water fast.", "The handle stays cool.", "It is light."]
     brief = Brief(
         Name("kettle", "steel kettle", "Steel Kettle"), [Claim(text, "supported") for text in facts]
