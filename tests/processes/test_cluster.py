@@ -78,7 +78,7 @@ def test_outages_of_the_database_and_the_broker_are_waited_out(cluster, kafka, p
         {"review_id": n, "product_id": "p1", "product_title": "Kettle", "text": t}
         for n, t in enumerate(facts)
     ]
-    server = cluster.start("serve", lease_seconds=5, length="short")
+    server = cluster.start("serve", lease_seconds=5, length="short", lone_remarks=True, least_facts=1)
     eventually(lambda: "descgen setup" in server.get("/readyz")[1])
     cluster.run("setup")
     eventually(server.ready)
