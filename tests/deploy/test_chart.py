@@ -176,7 +176,12 @@ def test_the_roles_work_as_rendered_with_the_least_kafka_rights(
     values = {
         "kafka": {"bootstrapServers": secured.nodes[1]["SASL"], "partitions": 2, "replicationFactor": 1},
         "llm": {"baseUrl": endpoint.url},
-        "settings": {"DESCGEN_THRESHOLD": 3, "DESCGEN_QUIET_SECONDS": 0},
+        "settings": {
+            "DESCGEN_THRESHOLD": 3,
+            "DESCGEN_QUIET_SECONDS": 0,
+            "DESCGEN_LEAST_FACTS": 1,
+            "DESCGEN_LONE_REMARKS": 1,
+        },
         "roles": {role: {"metricsPort": free_port()} for role in ALL_ROLES},
         "keda": {"enabled": False},
         **{switch: {"enabled": False} for switch in ("serviceMonitor", "prometheusRule")},
