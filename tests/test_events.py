@@ -129,7 +129,12 @@ def test_a_claim_of_the_release_before_is_still_valid():
     claim = {"text": "It pours.", "verdict": "unchecked", "evidence": [], "against": [], "reason": None}
     schema = json.loads((ROOT / "schemas/json/suggestion.created.json").read_text())
     jsonschema.validate(claim, schema["definitions"]["Claim"])
-    assert Claim(**claim).model_dump() == claim | {"product_data": [], "agree": 0, "disagree": 0}
+    assert Claim(**claim).model_dump() == claim | {
+        "product_data": [],
+        "agree": 0,
+        "disagree": 0,
+        "statements": [],
+    }
 
 
 def test_the_style_event_offers_the_methods_choices():

@@ -24,8 +24,8 @@ SETTINGS = descgen.Settings()
 
 @pytest.fixture(scope="module")
 def sentences():
-    """Of the demo's reviews, which neither model was trained on."""
-    reviews = descgen.read_reviews(WEIGHTS.parent.parent / "examples/reviews.jsonl")
+    """Of the demo's first reviews, which neither model was trained on. The later ones reword them."""
+    reviews = list(descgen.read_reviews(WEIGHTS.parent.parent / "examples/reviews.jsonl"))[:31]
     return sorted({s for r in reviews if detect(r.text) == "en" for s in split(r.text, ENGLISH)})
 
 
@@ -58,6 +58,7 @@ def test_a_platforms_own_classifier_reads_every_sentence(sentences, tmp_path):
 
 def test_one_pass_gives_the_verdict_and_the_vector(extractor, monkeypatch):
     expected = load_skimmer(SETTINGS.encoder).encode(KETTLE[:1])[0]
+    extractor.extract([ReviewText(KETTLE[1])])  # which encodes the reports of harm, once
     monkeypatch.delattr(Skimmer, "encode")
     [pooled] = extractor.extract([ReviewText(KETTLE[0])])[0].pooled("r")
     assert (pooled.vector == expected).all()
