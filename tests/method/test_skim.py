@@ -58,7 +58,7 @@ def test_a_platforms_own_classifier_reads_every_sentence(sentences, tmp_path):
 
 def test_one_pass_gives_the_verdict_and_the_vector(extractor, monkeypatch):
     expected = load_skimmer(SETTINGS.encoder).encode(KETTLE[:1])[0]
-    extractor.extract([ReviewText(KETTLE[1])])  # which encodes the reports of harm, once
+    extractor.extract([ReviewText("The lid broke."), ReviewText(KETTLE[0])])  # encodes the reports of harm
     monkeypatch.delattr(Skimmer, "encode")
     [pooled] = extractor.extract([ReviewText(KETTLE[0])])[0].pooled("r")
     assert (pooled.vector == expected).all()
