@@ -49,10 +49,7 @@ class Agreement:
         return tally_of(supporting, those(complaints, statement, lambda s: s.disputes >= DISPUTES))
 
     def _says_no_more(self, statement: str, point: str) -> bool:
-        return (
-            self._share_its_subject(statement, [point])
-            and self._points.closest.entailment.stances([(point, statement)])[0].supports >= SUPPORTS
-        )
+        return self._share_its_subject(statement, [point]) and self._points.implies(point, statement)
 
     def _share_its_subject(self, statement: str, texts: Sequence[str]) -> bool:
         """Or a claim on the dial would get the counts of the buttons."""
