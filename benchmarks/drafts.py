@@ -1,7 +1,7 @@
-"""One `local` draft beside plain transformers and llama.cpp, and its check beside its writing.
+"""One draft of the chat model beside plain transformers and llama.cpp, and its check beside its writing.
 
-Each peer gets the same tokens of prompt, and writes as many as `local` did; transformers writes only the
-first draft. `local` and llama.cpp first read another product's prompt, since both keep a shared opening.
+Each peer gets the same tokens of prompt, and writes as many as descgen did; transformers writes only the
+first draft. descgen and llama.cpp first read another product's prompt, since both keep a shared opening.
 """
 
 import importlib
@@ -20,8 +20,8 @@ from descgen.models.hardware import threads
 from descgen.models.hub import folder_of, has_bfloat16_units
 from descgen.pipeline import assess
 from descgen.stages import brief_for
+from descgen.write.chat_model import ChatModel
 from descgen.write.draft import written_sentences
-from descgen.write.local import LocalWriter
 from descgen.write.meter import Settle, Tokens
 from descgen.write.verdicts import Verdicts
 
@@ -43,7 +43,7 @@ def local(inputs: Inputs) -> list[Timed]:
     def meter(_: Tokens) -> Settle:
         return used.append
 
-    writer = LocalWriter(settings.local_model, meter)
+    writer = ChatModel(settings.chat_model, meter)
     for name in _SETS:
         [reviewed] = assess(
             inputs.of_products(name, 1, _REVIEWS), inputs.products(name), "default", settings
@@ -64,7 +64,7 @@ def plain(draft: Timed) -> float:
     from transformers import AutoModelForCausalLM
 
     faster = torch.bfloat16 if has_bfloat16_units() else torch.float32
-    model: Any = AutoModelForCausalLM.from_pretrained(folder_of(descgen.Settings().local_model), dtype=faster)
+    model: Any = AutoModelForCausalLM.from_pretrained(folder_of(descgen.Settings().chat_model), dtype=faster)
     prompt, count = torch.tensor([draft.prompt]), draft.new_tokens
     model.generate(prompt[:, :8], max_new_tokens=1)  # which pages the weights in
     started = time.perf_counter()

@@ -1,5 +1,6 @@
 """The default method and the published one, as the choices in which they differ."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from descgen.languages import LANGUAGES
@@ -10,11 +11,13 @@ MethodName = Literal["default", "published"]
 PUBLISHED_ENCODER = "sentence-transformers/all-mpnet-base-v2"
 
 
-def models_of(method: MethodName, settings: Settings, *, checking: bool = True) -> list[str]:
-    """The pretrained models that a method may load, beside the writer's."""
+def models_of(
+    method: MethodName, settings: Settings, *, checking: bool = True, languages: Iterable[str] = LANGUAGES
+) -> list[str]:
+    """The pretrained models that a method may load for texts in these languages, beside the chat model."""
     if method == "published":
         return [PUBLISHED_ENCODER]
     return [
         *map(settings.encoder_for, LANGUAGES),
-        *([*map(settings.entailment_model_for, LANGUAGES), settings.phrasing_model] if checking else []),
+        *([*map(settings.entailment_model_for, languages), settings.phrasing_model] if checking else []),
     ]

@@ -18,7 +18,7 @@ class Settings(BaseSettings):
     )
 
     writer: WriterName = "local"
-    local_model: str = "HuggingFaceTB/SmolLM3-3B"
+    local_model: str | None = None
     llm_base_url: HttpUrl | None = None
     llm_model: str | None = None
     llm_api_key: SecretStr | None = None
@@ -51,6 +51,11 @@ class Settings(BaseSettings):
     def style(self) -> Style:
         """For a seller who has set none."""
         return Style(**self.model_dump(include=set(Style.model_fields)))
+
+    @property
+    def chat_model(self) -> str:
+        """What the `local` writer loads for a prompt that the composer cannot follow."""
+        return self.local_model or "HuggingFaceTB/SmolLM3-3B"
 
     def encoder_for(self, language: str) -> str:
         return self.encoder if language == "en" else self.multilingual_encoder

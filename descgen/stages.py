@@ -69,8 +69,7 @@ def brief_for(
     def is_unwanted(fact: Claim) -> bool:
         return has_banned_word(fact.text, style.banned_words) or bool(echoes and echoes.holds(fact))
 
-    quoting = settings.writer != "extractive" and style.layout == "paragraph"
-    facts = facts_for(checker, style, is_unwanted, settings, quoting=quoting, variation=variation)
+    facts = facts_for(checker, style, is_unwanted, settings, variation)
     if len(facts) < settings.least_facts or not any(fact.claim.evidence for fact in facts):
         facts = []
     return Brief(

@@ -55,6 +55,10 @@ class Style(BaseModel):
     """Samples of the brand's own writing. They lend manner, and never facts."""
 
     @property
+    def has_manner(self) -> bool:
+        return self.tone != "neutral" or bool(self.voice)
+
+    @property
     def max_facts(self) -> int:
         return _LENGTHS[self.length][0]
 

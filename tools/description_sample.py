@@ -7,45 +7,55 @@ import json
 import random
 import sys
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 import shipped_labels
 
 import descgen
+from descgen.languages import detect
 
-_LEAST_REVIEWS, _MOST_REVIEWS = 60, 200
+_LEAST_REVIEWS, _MOST_REVIEWS = {"en": 70, "pt": 50}, 150
 # A source, a word of the category, and how many products.
-_KINDS = (
-    *(("household", "hair", 10), ("household", "pacifier", 5), ("household", "microwave", 2)),
-    *(("ice-cream", "", 9), ("clothing", "", 8), ("devices", "", 4), ("earphones", "", 2)),
-)
+SAMPLES = {
+    "english": (
+        *(("household", "hair", 10), ("household", "pacifier", 11), ("household", "microwave", 3)),
+        *(("devices", "", 6), ("earphones", "", 3), ("garden", "", 5), ("outdoor", "", 2)),
+    ),
+    "ice-cream": (("ice-cream", "", 20),),
+    "portuguese": (("pt-mercado-livre", "", 15),),
+}
+Reviewed = tuple[descgen.Product, list[descgen.Review]]
 
 
-def main(data: Path, folder: Path) -> None:
-    chance = random.Random(0)  # noqa: S311 - a sample, not a secret
-    seen = shipped_labels.products_with_claims(data)
-    products: list[descgen.Product] = []
-    reviews: list[descgen.Review] = []
-    for source, word, count in _KINDS:
-        by_product = defaultdict(list)
-        for review in descgen.read_reviews(data / f"reviews/{source}/reviews.jsonl.gz"):
+def shuffled(data: Path, source: str, word: str) -> Iterator[Reviewed]:
+    """Those that have enough reviews in the source's language, and gave no claims to train on."""
+    chance = random.Random(1)  # noqa: S311 - a sample, not a secret
+    seen, language = shipped_labels.products_with_claims(data), "pt" if source.startswith("pt-") else "en"
+    by_product = defaultdict(list)
+    for review in descgen.read_reviews(data / f"reviews/{source}/reviews.jsonl.gz"):
+        if source != "outdoor" or detect(review.text, "fr") == language:
             by_product[review.product_id].append(review)
-        fitting = [
-            product
-            for product in descgen.read_products(data / f"reviews/{source}/products.jsonl")
-            if (source, product.product_id) not in seen
-            and word in (product.category or "").lower()
-            and (product.title or product.category)
-            and len(by_product[product.product_id]) >= _LEAST_REVIEWS
-        ]
-        for product in chance.sample(fitting, count):
-            own = by_product[product.product_id]
-            products.append(product)
-            reviews += chance.sample(own, min(len(own), _MOST_REVIEWS))
+    products = list(descgen.read_products(data / f"reviews/{source}/products.jsonl"))
+    for product in chance.sample(products, len(products)):
+        own = by_product[product.product_id]
+        is_fitting = word in (product.category or "").lower() and (source, product.product_id) not in seen
+        if is_fitting and (product.title or product.category) and len(own) >= _LEAST_REVIEWS[language]:
+            yield product, chance.sample(own, min(len(own), _MOST_REVIEWS))
+
+
+def write(sample: list[Reviewed], folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
+    products, reviews = [product for product, _ in sample], [r for _, own in sample for r in own]
     for name, rows in (("products", products), ("reviews", reviews)):
         lines = (json.dumps(row.model_dump(mode="json", exclude_none=True)) for row in rows)
         (folder / f"{name}.jsonl").write_text("".join(f"{line}\n" for line in lines))
+
+
+def main(data: Path, folder: Path) -> None:
+    for name, kinds in SAMPLES.items():
+        sample = [p for source, word, count in kinds for p in list(shuffled(data, source, word))[:count]]
+        write(sample, folder / name)
 
 
 if __name__ == "__main__":

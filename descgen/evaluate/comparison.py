@@ -93,7 +93,8 @@ def compare(described: Sequence[Described], judge: Judge, workspace: Workspace) 
         for product, of_product in zip(described, measured, strict=True)
     ]
     systems = {system: _figures([product.texts[system] for product in products]) for system in SYSTEMS}
-    writer = {"local": settings.local_model, "openai": settings.llm_model}.get(settings.writer)
+    local = settings.local_model or f"the composer, and {settings.chat_model} for the yardsticks"
+    writer = {"local": local, "openai": settings.llm_model}.get(settings.writer)
     return Comparison(writer or settings.writer, judge.name, systems, AsPublished(), products)
 
 

@@ -11,7 +11,7 @@ from descgen.evaluate.cache import digest
 from descgen.extract.classify import weights_for
 from descgen.languages import LANGUAGES
 from descgen.models.hardware import has_gpu
-from descgen.models.hub import WEIGHTS, folder_of, has_bfloat16_units
+from descgen.models.hub import COMPOSER, WEIGHTS, folder_of, has_bfloat16_units
 from descgen.settings import Settings
 
 PACKAGE = Path(__file__).parent.parent
@@ -41,7 +41,7 @@ def method_id(settings: Settings, models: Iterable[str]) -> str:
     weights = [*sorted(WEIGHTS.glob("*.safetensors")), *(weights_for(code, settings) for code in LANGUAGES)]
     return digest(
         code_id(PACKAGE.rglob("*.py")),
-        [hashlib.blake2b(file.read_bytes()).hexdigest() for file in weights],
+        [_file_id(file) for file in weights],
         [model_id(model) for model in models],
         settings.model_dump(mode="json", exclude=_WRITER_SETTINGS),
         [version(library) for library in _LIBRARIES],
@@ -56,12 +56,17 @@ def writer_id(settings: Settings) -> str:
     match settings.writer:
         case "local":
             code = [*folder.glob("*.py"), *(PACKAGE / "models/int8").glob("*.py")]
-            return digest(model_id(settings.local_model), code_id(code), has_gpu())
+            composer = settings.local_model or (model_id(settings.phrasing_model), _file_id(COMPOSER))
+            return digest(model_id(settings.chat_model), composer, code_id(code), has_gpu())
         case "openai":
             endpoint = str(settings.llm_base_url), settings.llm_model, settings.llm_max_tokens
             return digest(endpoint, code_id([folder / "openai.py"]))
         case "extractive":
             return "extractive"
+
+
+def _file_id(file: Path) -> str:
+    return hashlib.blake2b(file.read_bytes()).hexdigest()
 
 
 @cache

@@ -41,7 +41,7 @@ class Inputs:
         """The pretrained ones that these inputs need."""
         models = []
         if self.reviews:
-            writer = [settings.local_model] if settings.writer == "local" else []
+            writer = [settings.chat_model] if settings.writer == "local" else []
             models += [*comparison_models(settings), self.judge, *writer]
         if self.claims or self.summeval:
             models += models_of("default", settings)

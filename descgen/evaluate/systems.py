@@ -138,12 +138,11 @@ def _described(
         brief_for(checker, settings.style, settings),
         published_request(theirs.data, theirs.pool),
     )
-    plain_brief = brief_for(checker, settings.style, settings.model_copy(update={"writer": "extractive"}))
     heading = published.chat[0]["content"].partition("\n")[0]
     title_only = Prompt((user(f"{heading}\n\n{_TITLE_ONLY}"),))
     original = tuple(claim_texts(prose_of(product.description), ENGLISH))
     texts = {
-        "extractive": _text(lambda: write_draft(plain_brief, ExtractiveWriter(), checker, settings)),
+        "extractive": _text(lambda: write_draft(brief, ExtractiveWriter(), checker, settings)),
         "published": _text(lambda: write_published_draft(published, writer)),
         "default": _text(lambda: write_draft(brief, writer, checker, settings)),
         "title_only": _text(lambda: unchecked_draft(sentences_of(writer.write(title_only), ENGLISH)))

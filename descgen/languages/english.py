@@ -170,7 +170,6 @@ ENGLISH = Language(
         flourish=any_of(
             rf"^({_CONCLUDING}|which (makes|ensures|means)|so|(perfect|ideal|great) for)\b",
         ),
-        participle=any_of(r"(ing|ed)$"),
         connective=any_of(
             r"^(in addition|plus|besides|overall|still|finally|that said|what's more|on top of that), ",
             r"^(additionally|also|moreover|furthermore|however|lastly|likewise|similarly|meanwhile|and|but|"
@@ -478,16 +477,8 @@ ENGLISH = Language(
             "a an the this these it its they them their is are be has have do does can and or with "
             "that which "
             "while also too both for to of in on at as well along yet but comes come features feature "
-            "offers offer good"
+            "offers offer good easily without neither nor"
         ),
-        gushing=word_set(
-            "perfect perfectly perfection awesome amazing fantastic wonderful super really so just love"
-        ),
-        words_of_tones={
-            "neutral": word_set(""),
-            "friendly": word_set("you your you'll it's they're there's get find enjoy plus nice nicely"),
-            "formal": word_set("provides provide includes include addition additionally suitable suited"),
-        },
         tones={
             "neutral": "",
             "friendly": 'Use a warm, friendly tone, and address the reader as "you".',

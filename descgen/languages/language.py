@@ -94,7 +94,6 @@ class Grammar:
     """How a piece ends that still waits for its noun: "a rich" of "a rich and creamy taste"."""
     flourish: Rule
     """How a tail starts that draws a conclusion of the writer's own."""
-    participle: Rule
     connective: Rule
     """Words that tie a sentence to the one before."""
     leans_on_context: Rule
@@ -156,10 +155,7 @@ class Prompts:
     """Each is a product, its facts and its text."""
     demonstratives: tuple[str, ...]
     joining_words: frozenset[str]
-    """All that a local model may add to the facts' own words, with `words_of_tones`."""
-    gushing: frozenset[str]
-    """Words of a buyer's that it may not repeat."""
-    words_of_tones: Mapping[str, frozenset[str]]
+    """Those that add no fact to a text."""
     tones: Mapping[str, str]
     voice: str
     banned: str

@@ -141,7 +141,6 @@ PORTUGUESE = Language(
         flourish=any_of(
             rf"^({_CONCLUDING}|o que|(perfeit[oa]|ideal) para)\b",
         ),
-        participle=any_of(r"ndo$"),
         connective=any_of(
             r"^(além disso|ademais|também|ainda(?! que)|no entanto|porém|contudo|por fim|finalmente|"
             r"no geral|e|mas|adicionalmente|por outro lado)\b(?<!\u00e9),? ",
@@ -391,14 +390,8 @@ PORTUGUESE = Language(
             "o a os as um uma este esta estes estas ele ela eles elas seu sua seus suas é são ser "
             "tem têm ter e "
             "ou com que enquanto também além disso ainda para de do da dos das em no na nos nas ao à mas "
-            "possui possuem oferece oferecem vem conta bom boa bons boas"
+            "possui possuem oferece oferecem vem conta traz bom boa bons boas nem"
         ),
-        gushing=word_set("perfeito perfeita maravilhoso maravilhosa incrivel super top show amei demais"),
-        words_of_tones={
-            "neutral": word_set(""),
-            "friendly": word_set("você te lhe vai pode aproveita encontra bem"),
-            "formal": word_set("apresenta apresentam dispõe inclui incluem adequado adequada ademais"),
-        },
         tones={
             "neutral": "",
             "friendly": 'Use um tom caloroso e amigável, e trate o leitor por "você".',

@@ -13,6 +13,7 @@ READER = WEIGHTS / "reader.safetensors"
 STATEMENTS = WEIGHTS / "statements.tsv"
 EDITOR = WEIGHTS / "editor.safetensors"
 PHRASER = WEIGHTS / "phraser.safetensors"
+COMPOSER = WEIGHTS / "composer.safetensors"
 REGULATED = WEIGHTS / "regulated.safetensors"
 
 # Pickled weights are never fetched.

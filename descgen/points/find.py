@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
+from descgen.extract.classify import load_classifier
 from descgen.extract.pool import PooledSentence, count_reviews
 from descgen.languages import Language
 from descgen.points.choose import LEAST_REVIEWS, chosen_hazards, chosen_statements
@@ -23,7 +24,7 @@ from descgen.text.split import roots_of
 _CAUTION = 0.8
 _MOSTLY = 0.6
 _MAIN_POINTS = 3
-_UNFIT = 0.7
+_UNFIT, _USELESS = 0.7, 0.06
 
 
 def find_points(
@@ -64,6 +65,9 @@ class Points:
         self._groups = Groups(self.pool, self._reader)
         self.chances: dict[str, float] = {}
         """For each detail found so far, how sure the phraser was of its words."""
+        self._remarks: dict[str, Remark] = {}
+        self._tallies: dict[tuple[str, bool], Tally] = {}
+        self._mentions_in = cache(self._reader.mentions_in)
         self._scale = max(1, reviews / max(1, count_reviews(pool)))
 
     @cached_property
@@ -85,7 +89,7 @@ class Points:
         if len(points) < 2:
             return list(points)
         ranked = sorted(points, key=lambda point: -point.agree)
-        remarks = remarks_on(self.name.noun, [point.text for point in ranked], self._settings)
+        remarks = self.remarks_on([point.text for point in ranked])
         kept: dict[Remark, Point] = {}
         for point, remark in zip(ranked, remarks, strict=True):
             if not any(
@@ -95,12 +99,20 @@ class Points:
                 kept[remark] = point
         return list(kept.values())
 
+    def remarks_on(self, texts: Sequence[str]) -> list[Remark]:
+        if new := [*dict.fromkeys(text for text in texts if text not in self._remarks)]:
+            self._remarks |= zip(new, remarks_on(self.name.noun, new, self._settings), strict=True)
+        return [self._remarks[text] for text in texts]
+
+    def remark_on(self, text: str) -> Remark:
+        return self.remarks_on([text])[0]
+
     def statements_in(self, claim: str, side: str = "praise") -> list[Statement]:
         """The known statements that a sentence from outside the reviews makes.
 
         A description does not complain, so "salty" in one is never taken for "It is too salty."
         """
-        return self._groups.statements_of([m for m in self._reader.mentions_in(claim) if m.side == side])
+        return self._groups.statements_of([m for m in self._mentions_in(claim) if m.side == side])
 
     def made_by(self, claim: str) -> list[tuple[str, Tally]]:
         """The praise that a description's sentence gives, each as its point's text and tally."""
@@ -113,10 +125,8 @@ class Points:
         if known := self._known_as(text):
             return self._tally(known)
         # A dispute over the cord is one over how it retracts too, and only the reader has counted it in full.
-        broader = (counted for _, counted in self.made_by(text) if self._is_divided(counted))
-        return max(broader, key=lambda counted: counted.share_against, default=None) or replace(
-            self.closest.tally(text), scale=self._scale
-        )
+        broader = max(self._disputes_over(text), key=lambda counted: counted.share_against, default=None)
+        return broader or self._counted(text)
 
     def sentences_making(self, text: str) -> frozenset[PooledSentence]:
         """All that make a point of praise, where its tally has one for each review."""
@@ -177,38 +187,60 @@ class Points:
         return points
 
     def _with_details(self, known: list[Point], *, complaints: bool) -> list[Point]:
-        points, closest, language = list(known), self.closest, self._language
+        points, language = list(known), self._language
         details = details_in(
-            closest.pool,
-            lambda: self.name.noun,
-            closest.encoder,
-            language,
-            self._settings,
-            complaints=complaints,
+            self.closest.pool, lambda: self.name.noun, language, self._settings, complaints=complaints
         )
-        if not details:
-            return points
-        remarks = remarks_on(self.name.noun, [detail.text for detail in details], self._settings)
-        for (text, aspect, chance), remark in zip(details, remarks, strict=True):
-            stems = roots_of(text, language) - roots_of(self.name.noun, language)
-            is_new = not any(stems.issubset(roots_of(point.text, language)) for point in points)
-            # To the editor every complaint is unfit.
-            if not is_new or (remark.unfit >= _UNFIT and not complaints) or self._is_told(text, complaints):
+        self.remarks_on([*(point.text for point in known if details), *(detail.text for detail in details)])
+        for text, aspect, chance in details:
+            is_unfit = not complaints and self._is_poor_praise(text)
+            if is_unfit or self._is_said(text, points) or self._is_told(text, complaints):
                 continue
-            counted = replace(closest.tally(text, is_complaint=complaints), scale=self._scale)
+            counted = self._counted(text, complaints)
             kind = "drawback" if complaints else self._kind(counted)
             if kind and len(counted.supporting) >= max(LEAST_REVIEWS, complaints * len(counted.disputing)):
                 self.chances[text] = chance
                 points.append(_point(text, aspect, kind, counted))
         return points
 
+    def _is_poor_praise(self, detail: str) -> bool:
+        """Garbled, empty, or a complaint after all. The classifier takes all praise of a look for empty."""
+        remark, classifier = self.remark_on(detail), load_classifier(self._language.code, self._settings)
+        return remark.unfit >= _UNFIT or (
+            remark.theme != "look" and classifier.classify([detail])[0].score < _USELESS
+        )
+
+    def _is_said(self, detail: str, points: Sequence[Point]) -> bool:
+        """Whether a point has all its words, or says as much in other words."""
+        roots, remark = (
+            roots_of(detail, self._language) - roots_of(self.name.noun, self._language),
+            self.remark_on(detail),
+        )
+        return any(roots <= roots_of(point.text, self._language) for point in points) or any(
+            remark.likeness(self.remark_on(point.text)) >= RELATED and self.implies(point.text, detail)
+            for point in points
+        )
+
     def _is_told(self, detail: str, complaint: bool) -> bool:
         """Whether it is only a part of a dispute, or of a drawback, that the reader has counted in full."""
-        if not complaint:
-            return any(self._is_divided(counted) for _, counted in self.made_by(detail))
+        if complaint:
+            return any(map(self._is_listed_fault, self.statements_in(detail, "complaint")))
+        return bool(self._disputes_over(detail))
+
+    def _disputes_over(self, praise: str) -> list[Tally]:
+        made = (self._tally(s) for s in self.statements_in(praise) if self._is_listed_fault(s))
+        return list(filter(self._is_divided, made))
+
+    def _is_listed_fault(self, statement: Statement) -> bool:
+        """Whether its topic has a drawback or a divided point. Other tallies may be all misreadings."""
         listed = {point.text for point in self._known if point.kind != "strength"}
-        made = self.statements_in(detail, "complaint")
-        return any(s.texts[self._language.code] in listed for own in made for s in (own, *opposites_of(own)))
+        return any(s.texts[self._language.code] in listed for s in (statement, *opposites_of(statement)))
+
+    def _counted(self, detail: str, complaint: bool = False) -> Tally:
+        if (detail, complaint) not in self._tallies:
+            counted = self.closest.tally(detail, is_complaint=complaint)
+            self._tallies[detail, complaint] = replace(counted, scale=self._scale)
+        return self._tallies[detail, complaint]
 
     def _kind(self, praise: Tally) -> PointKind | None:
         """`None` if nearly all dispute it, which is left to the drawback."""

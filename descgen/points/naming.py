@@ -20,6 +20,7 @@ from descgen.text.split import stems_of, words_of
 
 _FREQUENT_WORDS = 8
 _CLOSE = 0.45
+_SURE_PHRASE, _SURE_FEATURE = 0.15, 0.06
 _PLAIN_CATEGORY = re.compile(r"[^\W\d_]+( [^\W\d_]+){0,3}")
 _MODEL_CODE = re.compile(r"\d{5,}|[^\W\d]+-?\d{3,}\w*")
 
@@ -53,8 +54,11 @@ def name_of(
     for promise in language.facts.regulated.values():  # or "BPA free" might leave "free" in the name
         title = promise.sub("", title)
     question = [title, plain(product.category or ""), " ".join(frequent)]
-    [(answer, _)] = load_phraser(settings.phrasing_model).answers("names", language.code, [question])
-    noun, phrase, *features = answer if len(answer) > 1 else ["", ""]
+    [(answer, chances)] = load_phraser(settings.phrasing_model).answers("names", language.code, [question])
+    noun, phrase = answer[:2] if len(answer) > 1 else ["", ""]
+    features = [*zip(answer, chances, strict=True)][2:]
+    if noun and chances[1] < _SURE_PHRASE:
+        phrase = noun
 
     def stems(text: str) -> set[str]:
         return set(stems_of(text.replace("_", " "), language))
@@ -65,15 +69,10 @@ def name_of(
         is_plain = _PLAIN_CATEGORY.fullmatch(category := plain(product.category or "").lower())
         noun = phrase = category if is_plain else language.grammar.product_noun
     phrase = _without_codes(phrase) or noun
-    if not _is_spelt_out_in(phrase, f"{title} {noun}", language):
+    if not (stems(noun) <= stems(phrase) and _is_spelt_out_in(phrase, f"{title} {noun}", language)):
         phrase = noun
-    return Name(
-        noun if stems(noun) <= stems(phrase) else phrase,
-        phrase,
-        _without_codes(title),
-        product.name,
-        tuple(features) if title else (),
-    )
+    sure = (feature for feature, chance in features if title and chance >= _SURE_FEATURE)
+    return Name(noun, phrase, _without_codes(title), product.name, tuple(sure))
 
 
 def _without_codes(words: str) -> str:

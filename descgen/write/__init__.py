@@ -22,7 +22,7 @@ def load_writer(settings: Settings, meter: Meter = unmetered) -> Writer:
         case "local":
             from descgen.write.local import LocalWriter
 
-            return LocalWriter(settings.local_model, meter)
+            return LocalWriter(settings, meter)
         case "openai":
             from descgen.write.openai import OpenAIWriter
 

@@ -47,7 +47,7 @@ class Brief:
             self.language,
             self.style.max_words,
             self.variation,
-            self._material(attempts),
+            None if self.style.has_manner or self.rejection else self._material(attempts),
             self._revision(attempts[-1]) if attempts else (),
         )
 
@@ -69,12 +69,10 @@ class Brief:
         return [wish for wish in wishes if wish]
 
     def _material(self, attempts: Sequence[Sequence[Claim]]) -> Material:
-        prompts = self.language.prompts
         return Material(
             tuple(one_line(fact.text) for fact in self.facts),
             one_line(self.name.noun),
             one_line(self.name.title),
-            prompts.joining_words | prompts.words_of_tones[self.style.tone],
             tuple(c.text for last in attempts[-1:] for c in takewhile(lambda claim: not claim.reason, last)),
             tuple(claim.text for attempt in attempts for claim in attempt if claim.reason),
         )

@@ -1,11 +1,11 @@
 """What a description is to say: each fact once, in its most telling words, and checked."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from descgen.check import Checker
-from descgen.check.cite import joined
 from descgen.check.claims import Claim
 from descgen.extract.pool import Quote
 from descgen.points.editor import RELATED, THEMES
@@ -13,18 +13,13 @@ from descgen.points.statements import Theme
 from descgen.settings import Settings
 from descgen.style import Style
 from descgen.write.offers import Offer, quotes_on_offer, statements_on_offer
+from descgen.write.prompt import OPENING_FACTS
 
 _Item = TypeVar("_Item")
 
 _SELLERS_SHARE = 1 / 3
-_SAME = 0.8
-_POINTS_PER_QUOTE = 2
-# A text with fewer of its words than this takes further quotes, if they bring so many new ones.
-_FULL, _NEW_WORDS = 0.9, 3
-# The writer merges and shortens, so the facts may have more words than the text.
-_MOST = 1.1
-_OPENING_FACTS = 3
-_MOST_DETAILS = 6
+_NEAR, _ALIKE, _SAME, _SAME_KNOWN = 0.5, 0.7, 0.8, 0.9
+_MOST_DETAILS = 4
 _WORDINGS_TRIED = 4
 
 
@@ -38,74 +33,52 @@ class Fact:
         return self.claim.text
 
 
-def facts_for(
-    checker: Checker,
-    style: Style,
-    is_unwanted: Callable[[Claim], bool],
-    settings: Settings,
-    *,
-    quoting: bool,
-    variation: int,
-) -> list[Fact]:
-    """The weightiest first. With `quoting`, a buyer's sentence may stand for the points that it makes."""
-    statements = statements_on_offer(checker, settings)
-    quotable = quotes_on_offer(checker, settings) if quoting or settings.lone_remarks else []
-    quotes = quotable if quoting else []
-    made = {
-        quote: [o for o in statements if quote.sentences <= o.sentences][:_POINTS_PER_QUOTE]
-        for quote in quotes
-    }
-    facts: dict[Offer, Fact] = {}
+class _Choice:
+    """The facts so far."""
 
-    def words() -> int:
-        return sum(len(offer.text.split()) for offer in facts)
+    def __init__(self, checker: Checker, style: Style, is_unwanted: Callable[[Claim], bool]) -> None:
+        self._checker, self._style, self._is_unwanted = checker, style, is_unwanted
+        self.facts: dict[Offer, Fact] = {}
 
-    def take(offer: Offer) -> bool:
-        has_room = (
-            len(facts) < style.max_facts
-            and words() + len(offer.text.split()) <= _MOST * style.max_words
-            and not (
-                offer.line and sum(bool(other.line) for other in facts) >= _SELLERS_SHARE * style.max_facts
-            )
-        )
-        if not has_room or any(_repeats(offer, other) for other in facts):
+    def take(self, offer: Offer) -> bool:
+        """If it has room, is new, and passes the check."""
+        if not self._has_room_for(offer) or any(_repeats(offer, other) for other in self.facts):
             return False
-        claim = _checked(checker, offer, made.get(offer, []))
-        if claim.reason or any(
-            is_unwanted(replace(claim, text=text)) for text in {offer.text, *claim.statements}
-        ):
+        claim = _checked(self._checker, offer)
+        if claim.reason or self._is_unwanted(claim):
             return False
-        facts[offer] = Fact(claim, offer.remark.theme)
+        self.facts[offer] = Fact(claim, offer.remark.theme)
         return True
 
-    for head, alike in _alike_together(checker, statements).items():
-        if any(
-            head in made.get(other, ()) and checker.points.implies(other.text, head.text) for other in facts
-        ):
-            continue
+    def _has_room_for(self, offer: Offer) -> bool:
+        offers, style = [*self.facts, offer], self._style
+        return (
+            len(offers) <= style.max_facts
+            and sum(len(each.text.split()) for each in offers) <= style.max_words
+            and sum(bool(each.line) for each in offers) <= _SELLERS_SHARE * style.max_facts
+        )
+
+
+def facts_for(
+    checker: Checker, style: Style, is_unwanted: Callable[[Claim], bool], settings: Settings, variation: int
+) -> list[Fact]:
+    """The weightiest first."""
+    choice = _Choice(checker, style, is_unwanted)
+    for head, alike in _alike_together(checker, statements_on_offer(checker, settings)).items():
         # What many reviews say must not give way to a narrow remark of a few.
-        wordings = [o for o in alike if 4 * o.voices >= head.voices]
-        wordings += [
-            q
-            for q in quotes
-            if any(o in alike for o in made[q]) and q.remark.likeness(head.remark) >= RELATED
-        ]
-        any(map(take, sorted(wordings, key=_merit, reverse=True)[:_WORDINGS_TRIED]))
-    lone = [quote for quote in quotable if settings.lone_remarks and not made.get(quote)]
-    for quote in (*sorted(filter(made.get, quotes), key=_merit, reverse=True), *_rotated(lone, variation)):
-        told = frozenset().union(*(offer.details for offer in facts))
-        if words() < _FULL * style.max_words and len(quote.details - told) >= min(
-            _NEW_WORDS, len(quote.details)
-        ):
-            take(quote)
-    return list(facts.values())
+        wordings = [offer for offer in alike if 4 * offer.voices >= head.voices]
+        any(map(choice.take, sorted(wordings, key=_merit, reverse=True)[:_WORDINGS_TRIED]))
+    if settings.lone_remarks:
+        for quote in _rotated(quotes_on_offer(checker), variation):
+            choice.take(quote)
+    return list(choice.facts.values())
 
 
 def in_order(facts: Sequence[Fact], variation: int) -> list[Claim]:
     """The weightiest open the text, or for another variation the next. The others follow by theme."""
     facts = _rotated(facts, variation)
-    rest = sorted(facts[_OPENING_FACTS:], key=lambda fact: THEMES.index(fact.theme))
-    return [fact.claim for fact in (*facts[:_OPENING_FACTS], *rest)]
+    rest = sorted(facts[OPENING_FACTS:], key=lambda fact: THEMES.index(fact.theme))
+    return [fact.claim for fact in (*facts[:OPENING_FACTS], *rest)]
 
 
 def _rotated(items: Sequence[_Item], steps: int) -> list[_Item]:
@@ -131,10 +104,17 @@ def _alike_together(checker: Checker, offers: Sequence[Offer]) -> dict[Offer, li
 
 
 def _repeats(one: Offer, other: Offer) -> bool:
-    """Related statements are two facts if each has its own words: almonds, and fudge."""
+    """Related statements are two facts if each has its own words and topic: almonds, and fudge."""
     words, likeness = _shared(one.details, other.details), one.remark.likeness(other.remark)
-    is_vague = max(one.remark.vague, other.remark.vague) > 1 / 2
-    return likeness >= _SAME or words > 2 / 3 or (likeness >= RELATED and (words >= 1 / 2 or is_vague))
+    if words > 2 / 3 or (
+        likeness >= RELATED and (words >= 1 / 2 or min(one.remark.vague, other.remark.vague) > 1 / 2)
+    ):
+        return True
+    if one.is_known and other.is_known:  # the points have merged those that the same words make
+        return likeness >= _SAME_KNOWN
+    if one.remark.theme == other.remark.theme == "senses":
+        return likeness >= (_ALIKE if words else _SAME)
+    return likeness >= (_NEAR if words or one.topics & other.topics else _ALIKE)
 
 
 def _shared(one: frozenset[object], other: frozenset[object]) -> float:
@@ -142,20 +122,15 @@ def _shared(one: frozenset[object], other: frozenset[object]) -> float:
 
 
 def _merit(offer: Offer) -> float:
-    """As the wording of its fact. A buyer's own sentence is the most natural, and the most particular."""
-    manner = (
-        max(sentence.quotable for sentence in offer.sentences) * 2 if offer.is_quote else offer.weight / 4
-    )
-    plainness = 0.3 * offer.is_stock + offer.remark.vague / 2 + 2 * offer.remark.unfit
-    return manner + 0.2 * min(len(offer.details), _MOST_DETAILS) - plainness
+    """As the wording of its fact. A detail is more telling than a known statement, if it is sure."""
+    doubt = -math.log(offer.chance) / 3 if offer.chance else (1 + 2 * offer.remark.vague) / 3
+    return offer.weight / 4 + 0.15 * min(len(offer.details), _MOST_DETAILS) - doubt - offer.remark.unfit
 
 
-def _checked(checker: Checker, offer: Offer, points: Sequence[Offer]) -> Claim:
-    """A quote has the counts and the statements of its `points`. Its words must not outlive its review."""
+def _checked(checker: Checker, offer: Offer) -> Claim:
+    """A quote is no statement, since its words must not outlive its review."""
     claim = checker.check_statement(offer.text, offer.line)
     if claim.reason or not offer.is_quote:
         return claim
-    counted = [checker.check_statement(point.text) for point in points]
-    claim = joined(offer.text, counted) if counted else replace(claim, statements=())
     own = (Quote(sentence.review_id, sentence.text) for sentence in offer.sentences)
-    return replace(claim, evidence=tuple(dict.fromkeys([*own, *claim.evidence])))
+    return replace(claim, statements=(), evidence=tuple(dict.fromkeys([*own, *claim.evidence])))

@@ -6,7 +6,7 @@ import numpy as np
 
 from descgen.models.int8.graph import Floats
 from descgen.models.int8.llama import Llama
-from descgen.write.generation import TEMPERATURE, TOP_K, TOP_P, Test, allowed, shared_length
+from descgen.write.generation import TEMPERATURE, TOP_K, TOP_P, shared_length
 
 _GUESSED = 3
 _MATCHED = (3, 2, 1)
@@ -18,27 +18,21 @@ class LookupGenerator:
     def __init__(self, decoder: Llama, ends: Collection[int]) -> None:
         self._decoder, self._ends = decoder, ends
         self._known: list[int] = []
-        self._random: np.random.Generator | None = None
 
-    def start(self, opening: Sequence[int], variation: int) -> None:
+    def reply(self, prompt: Sequence[int], opening: Sequence[int], most: int, variation: int) -> list[int]:
         # Nothing else of an earlier prompt is kept, or a text's last digits would depend on it.
         if shared_length(self._known, opening) < len(opening):
             self._known = []
             self._read(opening, 1)
         del self._known[len(opening) :]
-        self._random = np.random.default_rng(variation) if variation else None
-
-    def more(self, tokens: Sequence[int], most: int, stops: Test, allows: Test | None = None) -> list[int]:
-        new: list[int] = []
+        random, new = np.random.default_rng(variation), list[int]()
         while True:
-            guess = _guess(so_far := [*tokens, *new])
+            guess = _guess(so_far := [*prompt, *new])
             for logits, guessed in zip(
                 self._read(so_far + guess, len(guess) + 1), [*guess, None], strict=True
             ):
-                if not (best := allowed(logits, new, allows, TOP_K if self._random else 1)):
-                    return new
-                new.append(_sampled(best, logits, self._random) if self._random else best[0])
-                if new[-1] in self._ends or len(new) >= most or stops(new):
+                new.append(_sampled(logits, random) if variation else int(logits.argmax()))
+                if new[-1] in self._ends or len(new) >= most:
                     return new
                 if new[-1] != guessed:
                     break
@@ -61,7 +55,8 @@ def _guess(tokens: list[int]) -> list[int]:
     return []
 
 
-def _sampled(best: list[int], logits: Floats, random: np.random.Generator) -> int:
+def _sampled(logits: Floats, random: np.random.Generator) -> int:
+    best = np.argsort(-logits)[:TOP_K]
     odds = np.exp((logits[best] - logits[best[0]]).astype(np.float64) / TEMPERATURE)
     odds[odds.cumsum() - odds >= TOP_P * odds.sum()] = 0
     return int(random.choice(best, p=odds / odds.sum()))

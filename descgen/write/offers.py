@@ -1,4 +1,4 @@
-"""All that a description could say: the strengths, the seller's facts, and buyers' good words for them."""
+"""All that a description could say: the strengths, the seller's facts, and single buyers' remarks."""
 
 import math
 import re
@@ -9,22 +9,23 @@ import numpy as np
 
 from descgen.check import Checker
 from descgen.check.listing import broken_rule
-from descgen.extract.pool import PooledSentence, count_reviews
+from descgen.extract.pool import PooledSentence
 from descgen.languages import Language
 from descgen.models.phraser import load_phraser
 from descgen.points.closest import can_support, complains
-from descgen.points.editor import Remark, remarks_on
+from descgen.points.editor import Remark
 from descgen.product_data import Line
 from descgen.settings import Settings
+from descgen.text.quantities import quantities_in
 from descgen.text.split import capitalised, roots_of
 
 _ATTRIBUTES_ASKED, _ATTRIBUTE_CHARACTERS, _MOST_COMMAS = 12, 120, 3
 # A fact of the seller's weighs as much as a point of so many reviews.
 _SELLERS_VOICES = 4
 # The fewer reviews make a statement, the likelier it is to be odd, so the less doubt it may raise.
-_VOICES, _UNFIT = (2, 5, 15), (0.2, 0.35, 0.6)
-_SHARE_OF_REVIEWS, _MOST_VOICES_NEEDED = 0.03, 3
-_PHRASERS_CHANCE = 0.04
+_VOICES, _UNFIT = (2, 5, 15, 30), (0.2, 0.35, 0.6, 1.0)
+# Likewise, the less sure the phraser was of a detail's words.
+_CHANCES, _LENIENCY = (0.1, 0.3), (0.4, 1.7)
 _QUOTABLE, _QUOTE_WORDS, _QUOTES_READ = 0.7, range(4, 21), 40
 _PLAIN = re.compile(r"[^\W\d][\w ,'-]*")
 
@@ -40,13 +41,19 @@ class Offer:
     """Those that make a point, or the one that a quote is."""
     line: Line | None = None
     """The seller's, if it is made from one."""
-    is_stock: bool = False
-    """Whether it is a known statement, which fits a thousand products."""
+    chance: float | None = None
+    """How sure the phraser was of a detail's words."""
+    topics: frozenset[str] = frozenset()
+    """Those of the known statements that it makes."""
 
     @property
     def is_quote(self) -> bool:
         """A point needs two reviews."""
         return self.voices == 1
+
+    @property
+    def is_known(self) -> bool:
+        return not (self.chance or self.line or self.is_quote)
 
     @property
     def weight(self) -> float:
@@ -56,25 +63,28 @@ class Offer:
 
 def statements_on_offer(checker: Checker, settings: Settings) -> list[Offer]:
     """The weightiest first."""
-    points, reviews = checker.points, count_reviews(checker.pool)
+    points = checker.points
     offers = []
     for point in points.praised:
-        counted, chance = points.tally_of(point.text), points.chances.get(point.text)
-        is_clear = len(counted.supporting) >= min(_SHARE_OF_REVIEWS * reviews, _MOST_VOICES_NEEDED)
-        if is_clear and points.is_for_listings(point) and (chance or 1) >= _PHRASERS_CHANCE:
-            sentences = points.sentences_making(point.text)
-            offers.append(_offer(checker, point.text, point.agree, settings, sentences, is_stock=not chance))
+        if points.is_for_listings(point):
+            sentences, chance = points.sentences_making(point.text), points.chances.get(point.text)
+            offers.append(_offer(checker, point.text, point.agree, sentences, chance=chance))
     for text, line in _sellers_statements(checker, settings):
-        offers.append(_offer(checker, text, _SELLERS_VOICES, settings, line=line))
-    fit = (
-        o
-        for o in offers
-        if o.details and ((o.line and o.line.key) or o.remark.unfit < np.interp(o.voices, _VOICES, _UNFIT))
+        offers.append(_offer(checker, text, _SELLERS_VOICES, line=line))
+    return sorted(filter(_is_fit, offers), key=lambda offer: (-offer.weight, offer.text))
+
+
+def _is_fit(offer: Offer) -> bool:
+    """An attribute or a title's measure is, as the seller has chosen to give it."""
+    is_given = offer.line and (offer.line.key or quantities_in(offer.text))
+    leniency = np.interp(offer.chance, _CHANCES, _LENIENCY) if offer.chance else 1
+    return bool(
+        offer.details
+        and (is_given or offer.remark.unfit < leniency * np.interp(offer.voices, _VOICES, _UNFIT))
     )
-    return sorted(fit, key=lambda offer: (-offer.weight, offer.text))
 
 
-def quotes_on_offer(checker: Checker, settings: Settings) -> list[Offer]:
+def quotes_on_offer(checker: Checker) -> list[Offer]:
     """Sentences that could be printed nearly as they are, and say nothing that is disputed."""
     language, points = checker.language, checker.points
     quotable = sorted(
@@ -82,7 +92,7 @@ def quotes_on_offer(checker: Checker, settings: Settings) -> list[Offer]:
         key=lambda sentence: (-sentence.quotable, sentence.text, sentence.review_id),
     )
     offers = (
-        _offer(checker, f"{capitalised(s.text.rstrip(' .!…,;'))}.", 1, settings, frozenset([s]))
+        _offer(checker, f"{capitalised(s.text.rstrip(' .!…,;'))}.", 1, frozenset([s]))
         for s in quotable[:_QUOTES_READ]
     )
     return [offer for offer in offers if offer.details and offer.remark.unfit < _UNFIT[0]]
@@ -92,16 +102,15 @@ def _offer(
     checker: Checker,
     text: str,
     voices: int,
-    settings: Settings,
     sentences: frozenset[PooledSentence] = frozenset(),
     *,
     line: Line | None = None,
-    is_stock: bool = False,
+    chance: float | None = None,
 ) -> Offer:
     name = checker.points.name
     details = roots_of(text, checker.language) - roots_of(name.phrase, checker.language)
-    [remark] = remarks_on(name.noun, [text], settings)
-    return Offer(text, voices, remark, details, sentences, line, is_stock)
+    topics = frozenset(statement.topic for statement in checker.points.statements_in(text))
+    return Offer(text, voices, checker.points.remark_on(text), details, sentences, line, chance, topics)
 
 
 def _is_quotable(sentence: PooledSentence, language: Language) -> bool:

@@ -9,6 +9,7 @@ from descgen.extract.sentences import MAX_SENTENCE_CHARACTERS
 from descgen.languages import ENGLISH, Language
 from descgen.text.clean import plain
 
+OPENING_FACTS = 3
 MAX_WORDS = 150
 
 # Chat templates mark roles with angle or square brackets: `<|im_start|>`, `[INST]`.
@@ -22,13 +23,11 @@ class Message(TypedDict):
 
 @dataclass(frozen=True)
 class Material:
-    """The words that a local model is held to."""
+    """What the composer writes from."""
 
     statements: tuple[str, ...]
     noun: str
     title: str
-    """Its words may describe the noun in the first sentence."""
-    joining_words: frozenset[str]
     kept: tuple[str, ...] = ()
     """The sentences of the last attempt, up to the first that failed."""
     failed: tuple[str, ...] = ()
@@ -45,8 +44,13 @@ class Prompt:
     variation: int = 0
     """0 asks for the writer's best text; each other number for another one."""
     material: Material | None = None
+    """There is none if the prompt holds wishes, which take a chat model."""
     revision: tuple[Message, ...] = ()
-    """The last attempt and what to mend in it, for a writer that is not held to the material."""
+    """The last attempt and what to mend in it, for a chat model."""
+
+    @property
+    def max_tokens(self) -> int:
+        return round(self.max_words * self.language.prompts.tokens_per_word)
 
 
 def user(content: str) -> Message:

@@ -86,11 +86,12 @@ class Verdicts:
         language, checker = self._brief.language, self._checker
         named, vector_of = set(stems_of(self._brief.name.noun, language)), checker.points.closest.vector_of
         said = set(stems_of(sentence, language)) - named
+        joining = set(stems_of(" ".join(language.prompts.joining_words), language))
         own_words = self._own_words(sentence, [fact.text for fact in self._brief.facts])
 
         def is_made(fact: Claim) -> bool:
             words = set(stems_of(fact.text, language)) - named
-            if words <= said or len(words & said) >= max(_ENOUGH_WORDS, len(words) / 3):
+            if words <= said or len(words & said - joining) >= max(_ENOUGH_WORDS, len(words) / 3):
                 return True
             is_likely = words & said or (own_words and vector_of(fact.text) @ vector_of(sentence) >= _RELATED)
             return bool(is_likely) and checker.follows_from([sentence], fact.text)

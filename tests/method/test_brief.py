@@ -68,12 +68,6 @@ def test_related_facts_stand_together_and_another_variation_opens_otherwise():
     assert [in_order(facts, number)[0].text for number in (1, 2)] == ["result", "size"]
 
 
-def test_a_quote_may_word_a_point_but_is_stored_only_as_evidence():
-    quote = "The wide opening makes it easy to clean."
-    [fact] = [fact for fact in brief_of(checker_of(SECONDED)).facts if fact.text == quote]
-    assert (fact.evidence[0].text, fact.agree, quote in fact.statements) == (quote, 2, False)
-
-
 def test_users_text_stays_on_its_line_of_the_prompt():
     def asked(text):
         style = Style(banned_words=[text], voice=[text], tone="formal")

@@ -4,6 +4,7 @@ import re
 import socket
 import subprocess
 import sys
+from copy import copy
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -13,64 +14,103 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, SmolLM3Config
 
 import descgen
 from descgen.check.claims import Claim
-from descgen.languages import ENGLISH
+from descgen.languages import ENGLISH, PORTUGUESE
 from descgen.models.hub import folder_of
 from descgen.models.int8.checkpoint import Checkpoint
 from descgen.models.int8.llama import Llama
 from descgen.models.phraser import load_phraser
 from descgen.points.naming import Name
 from descgen.stages import write_draft
+from descgen.style import Style
 from descgen.text.split import stems_of, words_of
 from descgen.write import load_writer, torch_weights
 from descgen.write.brief import Brief
 from descgen.write.form import sentences_of
-from descgen.write.local import LocalWriter
 from descgen.write.lookup import LookupGenerator
-from descgen.write.prompt import MAX_WORDS
 from tests.conftest import EXAMPLE_PRODUCTS, EXAMPLE_REVIEWS, SMALL_WRITER
 from tests.method.pools import SECONDED, brief_of, checker_of
 from tests.servers import eventually, free_port
 
 
-def assert_describes_the_kettle(**settings):
+def described_kettle(**settings):
     reviews, products = descgen.read_reviews(EXAMPLE_REVIEWS), descgen.read_products(EXAMPLE_PRODUCTS)
     kettle, *_ = descgen.describe(reviews, products, settings=descgen.Settings(**settings))
+    return kettle
+
+
+def kettle_brief(**changes):
+    facts = ["It is quiet.", "It heats water fast.", "The handle stays cool.", "It holds 1.7 litres."]
+    name = Name("kettle", "steel kettle", "Fernhill Steel Kettle")
+    return Brief(name, [Claim(text, "supported") for text in facts], **changes)
+
+
+@pytest.fixture(scope="module")
+def default_writer():
+    return load_writer(descgen.Settings())
+
+
+def test_the_default_text_keeps_the_floor():
+    """Named, full, in few sentences, and with nothing disputed."""
+    kettle = described_kettle()
     assert (kettle.status, kettle.reason) == ("suggested", None)
     assert {claim.verdict for claim in kettle.claims} == {"supported"}
-    assert len(kettle.text.split()) <= MAX_WORDS
-    # The floor for a finished text: named, full, in few sentences, and with nothing disputed.
-    told = [statement for claim in kettle.claims for statement in claim.statements]
-    assert re.match(r"This [\w -]*kettle", kettle.text)
-    assert len(set(told)) >= 6
-    assert len(kettle.claims) <= 8
+    assert 35 <= len(kettle.text.split()) <= Style().max_words
+    assert re.match(r"This [\w ,.-]*kettle", kettle.text)
+    told = {statement for claim in kettle.claims for statement in claim.statements}
+    assert len(told) >= 8
+    assert 2 * len(kettle.claims) <= len(told)
     assert "lid" not in words_of(kettle.text)
 
 
-def test_the_local_writer_describes_a_product():
-    assert_describes_the_kettle(local_model=SMALL_WRITER)
+def test_the_composer_tells_each_fact_and_adds_none(default_writer):
+    text = default_writer.write((brief := kettle_brief()).prompt())
+    allowed = " ".join([brief.prompt().plain, *ENGLISH.prompts.joining_words])
+    assert set(stems_of(text, ENGLISH)) <= set(stems_of(allowed, ENGLISH))
+    assert [text.count(words) for words in ("quiet", "fast", "cool", "1.7 litres")] == [1, 1, 1, 1]
+    assert len(sentences_of(text, ENGLISH)) < len(brief.facts)
+
+
+def test_the_composer_keeps_what_has_passed_and_never_repeats_what_failed(default_writer):
+    brief = kettle_brief()
+    first = sentences_of(default_writer.write(brief.prompt()), ENGLISH)[0]
+    again = default_writer.write(brief.prompt([[Claim(first, "unsupported", reason="no_evidence")]]))
+    assert (again.startswith("This "), first in again) == (True, False)
+    attempt = [
+        Claim("This kettle is quiet.", "supported"),
+        Claim("It sings.", "unsupported", reason="no_evidence"),
+    ]
+    revised = default_writer.write(brief.prompt([attempt]))
+    assert (revised.startswith(attempt[0].text), "1.7" in revised, "sings" in revised) == (True, True, False)
+
+
+def test_the_composer_writes_portuguese(default_writer):
+    facts = ["É leve.", "As alças são acolchoadas.", "Tem bolso para notebook.", "É fácil de limpar."]
+    brief = Brief(Name("mochila", "mochila"), [Claim(text, "supported") for text in facts], PORTUGUESE)
+    text = default_writer.write(brief.prompt())
+    assert text.startswith("Esta mochila")
+    assert {"leve", "acolchoadas", "notebook", "limpar"} <= set(words_of(text))
+
+
+@pytest.mark.parametrize(
+    "wish", [{"style": Style(tone="formal")}, {"style": Style(voice=["Hi!"])}, {"rejection": "Too dry."}]
+)
+def test_only_a_wish_for_another_manner_loads_the_chat_model(default_writer, monkeypatch, wish):
+    chat_model = Mock(**{"return_value.write.return_value": "In that manner."})
+    monkeypatch.setattr("descgen.write.chat_model.ChatModel", chat_model)
+    writer = copy(default_writer)
+    assert (writer.write(kettle_brief().prompt()).startswith("This "), chat_model.called) == (True, False)
+    assert writer.write(kettle_brief(**wish).prompt()) == "In that manner."
+    assert chat_model.call_args.args[0] == descgen.Settings().chat_model
 
 
 @pytest.mark.parametrize("has_graph", [True, False])
-def test_the_local_writer_keeps_to_the_facts_words_and_to_what_has_passed(monkeypatch, has_graph):
+def test_a_chat_model_that_is_set_writes_every_text(monkeypatch, has_graph):
     monkeypatch.setattr(Llama, "fits", lambda _: has_graph)
-    monkeypatch.setattr("descgen.write.generation._MOST_SURPRISE", 10)  # so small a model strays further
-    facts = ["It is quiet.", "It heats water fast.", "The handle stays cool.", "It is light."]
-    brief = Brief(
-        Name("kettle", "steel kettle", "Steel Kettle"), [Claim(text, "supported") for text in facts]
+    monkeypatch.setattr("descgen.write.local.Composer", None)
+    writer = load_writer(descgen.Settings(local_model=SMALL_WRITER))
+    assert {"kettle", "quiet"} <= set(
+        words_of(writer.write(kettle_brief(style=Style(length="short")).prompt()))
     )
-    writer = LocalWriter(SMALL_WRITER)
-    text = writer.write(brief.prompt())
-    first = sentences_of(text, ENGLISH)[0]
-    assert re.match(r"This [\w ,]*kettle", first, re.IGNORECASE)
-    allowed = " ".join([*facts, "steel kettle", *ENGLISH.prompts.joining_words])
-    assert set(stems_of(text, ENGLISH)) <= set(stems_of(allowed, ENGLISH))
-    assert not writer.write(brief.prompt([[Claim(first, "unsupported", reason="no_evidence")]])).startswith(
-        first
-    )
-    kept = Claim("This kettle is light.", "supported")
-    assert writer.write(
-        brief.prompt([[kept, Claim("It sings.", "unsupported", reason="no_evidence")]])
-    ).startswith(kept.text)
 
 
 def divergence(actual, expected):
@@ -79,7 +119,7 @@ def divergence(actual, expected):
 
 
 def tiny_smollm3(folder):
-    """The default writer is too large for a test. This one also has a layer without positions."""
+    """The default chat model is too large for a test. This one also has a layer without positions."""
     torch.manual_seed(0)
     sizes = {"hidden_size": 128, "intermediate_size": 192, "num_hidden_layers": 4, "num_attention_heads": 4}
     config = SmolLM3Config(**sizes, num_key_value_heads=2, initializer_range=0.12, tie_word_embeddings=False)
@@ -122,8 +162,10 @@ def test_a_batch_gives_each_prompt_the_reply_that_it_gets_alone():
     ]
 
 
-def test_a_text_depends_on_its_variation_but_not_on_earlier_texts():
-    writer, checker = LocalWriter(SMALL_WRITER), checker_of(SECONDED)
+@pytest.mark.parametrize("model", [None, SMALL_WRITER])
+def test_a_text_depends_on_its_variation_but_not_on_earlier_texts(default_writer, model):
+    writer = load_writer(descgen.Settings(local_model=model)) if model else default_writer
+    checker = checker_of(SECONDED)
     prompts = [brief_of(checker, number, length="short").prompt() for number in (0, 1)]
     best, another = map(writer.write, prompts)
     assert best != another
@@ -136,7 +178,7 @@ def test_guesses_save_passes_and_decide_nothing_but_a_near_tie():
     chat = [{"role": "user", "content": f"Say this again, last sentence first, then explain it: {notes}"}]
     prompt = AutoTokenizer.from_pretrained(folder).apply_chat_template(chat, add_generation_prompt=True)
     decoder = Mock(wraps=Llama(Checkpoint(folder)))
-    new = LookupGenerator(decoder, ends=[]).more(prompt.input_ids, 50, lambda _: False)
+    new = LookupGenerator(decoder, ends=[]).reply(prompt.input_ids, prompt.input_ids[:5], 50, 0)
     assert decoder.read.call_count < len(new) == 50
     logits = decoder.read(prompt.input_ids + new[:-1], 0, len(new))
     assert (logits.max(axis=1) - logits[range(len(new)), new]).max() < 1
@@ -167,12 +209,12 @@ def test_a_model_that_is_cut_short_is_reported(tmp_path, damaged):
         else:
             (tmp_path / entry.name).symlink_to(entry)
     with pytest.raises(descgen.ModelError, match=str(tmp_path)):
-        assert_describes_the_kettle(encoder=str(tmp_path))
+        described_kettle(encoder=str(tmp_path))
 
 
 def test_a_model_that_cannot_be_loaded_is_reported(tmp_path):
     with pytest.raises(descgen.ModelError, match=str(tmp_path)):
-        assert_describes_the_kettle(local_model=str(tmp_path))
+        described_kettle(local_model=str(tmp_path))
 
 
 def test_the_openai_writer_works_with_transformers_serve():

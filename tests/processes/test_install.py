@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.conftest import SMALL_WRITER
 from tests.servers import ROOT
 
 UV = Path(sys.executable).with_name("uv")
@@ -37,7 +36,6 @@ def test_the_demo_runs_from_a_new_environment(tmp_path, source, writer):
 
     variables = {
         "DESCGEN_WRITER": writer,
-        "DESCGEN_LOCAL_MODEL": SMALL_WRITER,
         "DESCGEN_DATABASE_URL": "sqlite:///real.db",
     }
     demo = subprocess.run(

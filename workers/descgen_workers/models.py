@@ -1,7 +1,7 @@
 """A process's models: all downloaded at its start, the English ones loaded, the others when first needed."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from descgen.check import Checker
@@ -32,8 +32,8 @@ _LOADING = threading.Lock()
 
 
 class Models:
-    def __init__(self, settings: Settings, meter: Meter) -> None:
-        self._settings, self._meter = settings, meter
+    def __init__(self, settings: Settings, meter: Meter, languages: Collection[str]) -> None:
+        self._settings, self._meter, self._languages = settings, meter, languages
 
     @cached_property
     def extractor_id(self) -> str:
@@ -47,7 +47,7 @@ class Models:
     def start(self, checking: bool) -> None:
         """So that no batch or job waits for a download, and a model that is missing shows at once."""
         _ = self.extractor_id
-        for model in models_of("default", self._settings, checking=checking):
+        for model in models_of("default", self._settings, checking=checking, languages=self._languages):
             folder_of(model)
         self.load_classifier(ENGLISH)
         with _LOADING:

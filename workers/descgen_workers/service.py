@@ -1,7 +1,7 @@
 """The one place where settings become connections and models."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from sqlalchemy.orm import Session
 
 from descgen.errors import InputError
+from descgen.languages import LANGUAGES
 from descgen_workers.budget import Budget
 from descgen_workers.bus import Bus
 from descgen_workers.bus.codec import encode
@@ -40,7 +41,13 @@ def now() -> datetime:
 
 
 class Service:
-    def __init__(self, settings: ServiceSettings, clock: Callable[[], datetime] = now) -> None:
+    def __init__(
+        self,
+        settings: ServiceSettings,
+        clock: Callable[[], datetime] = now,
+        languages: Collection[str] = LANGUAGES,
+    ) -> None:
+        """The models for `languages` are downloaded at the start, and others when first needed."""
         _ = settings.connectors  # so that a fault in the file shows now
         self.settings = settings
         self.clock = clock
@@ -52,7 +59,9 @@ class Service:
         self.kafka = KafkaBus(settings) if settings.kafka_bootstrap_servers else None
         self.bus: Bus = self.kafka or EmbeddedBus(self.database)
         self.metrics = Metrics()
-        self.models = Models(settings, Budget(self.database, settings, clock, self.metrics).reserve)
+        self.models = Models(
+            settings, Budget(self.database, settings, clock, self.metrics).reserve, languages
+        )
         self.health = Health()
         self.metrics.ready.set_function(lambda: not self.health.problems())
         self.stopping = threading.Event()

@@ -1,6 +1,6 @@
 """A Llama decoder, as in the SmolLM writers. Granite's differs only in four multipliers and a few names."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +18,18 @@ _OTHER_KINDS = (
 _TOKENS_PER_RUN = 256
 _ROOM_STEP = 256
 _TEXTS_AT_ONCE = 16
+# A token that is far less likely than the best is where a text turns to nonsense.
+_MOST_SURPRISE = 5.0
+
+Extend = Callable[[Sequence[int], Sequence[int]], Floats]
+"""Takes the place of the text that each new one goes on from, and its new token. Gives their logits."""
+
+
+def likely_tokens(logits: Floats) -> dict[int, float]:
+    """Each with its chance."""
+    likely = np.flatnonzero(logits > logits.max() - _MOST_SURPRISE)
+    odds = np.exp(logits[likely] - logits.max())
+    return dict(zip(likely.tolist(), (odds / odds.sum()).tolist(), strict=True))
 
 
 class Reply(NamedTuple):
@@ -27,7 +39,7 @@ class Reply(NamedTuple):
 
     def add_likeliest(self, logits: Floats) -> None:
         self.tokens.append(int(logits.argmax()))
-        self.chances.append(float(1 / np.exp(logits - logits.max()).sum()))
+        self.chances.append(likely_tokens(logits)[self.tokens[-1]])
 
 
 class Llama:
@@ -42,6 +54,11 @@ class Llama:
         inputs = dict.fromkeys(("embedded", "cos", "sin", *pasts), np.float32)
         counts = {"last_places": np.int32, "length": np.int32, "first_wanted": np.int64, "shape": np.int64}
         self._session = op.session(inputs | counts, [self._logits, *self._present], threads())
+
+    @property
+    def end(self) -> int:
+        """The token that ends a reply."""
+        return int(self._config["eos_token_id"])
 
     @staticmethod
     def fits(config: Mapping[str, Any]) -> bool:
@@ -75,11 +92,23 @@ class Llama:
         batches = (prompts[n : n + _TEXTS_AT_ONCE] for n in range(0, len(prompts), _TEXTS_AT_ONCE))
         return [reply for batch in batches for reply in self._complete(batch, most)]
 
+    def fork(self, prompt: Sequence[int], width: int, most: int) -> tuple[Floats, Extend]:
+        """The logits after the prompt, and a way to go on with up to `width` texts of `most` tokens."""
+        memory, start = self._empty_memory(width, len(prompt) + most), len(prompt)
+        logits, length = self._run([prompt], [0], memory[:, :1], 1), start
+        memory[:, 1:, :, :start] = memory[:, :1, :, :start]
+
+        def extend(parents: Sequence[int], tokens: Sequence[int]) -> Floats:
+            nonlocal length
+            moved = [row for row, parent in enumerate(parents) if parent != row]
+            memory[:, moved, :, start:length] = memory[:, [parents[row] for row in moved], :, start:length]
+            length, count = length + 1, len(tokens)
+            return self._run([[token] for token in tokens], [length - 1] * count, memory[:, :count], count)
+
+        return logits, extend
+
     def _complete(self, prompts: Sequence[Sequence[int]], most: int) -> list[Reply]:
-        memory, end = (
-            self._empty_memory(len(prompts), max(map(len, prompts)) + most),
-            self._config["eos_token_id"],
-        )
+        memory, end = self._empty_memory(len(prompts), max(map(len, prompts)) + most), self.end
         replies = [Reply([], []) for _ in prompts]
         for row, prompt in enumerate(prompts):
             replies[row].add_likeliest(self._run([prompt], [0], memory[:, row : row + 1], 1)[0])

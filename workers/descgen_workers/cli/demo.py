@@ -33,6 +33,7 @@ from descgen_workers.store.tables import NO_SHOP, Job, Outbox, Product
 from descgen_workers.web.passes import sign_in_link
 
 MAX_FAILED_DRAFTS = 3
+_LANGUAGES = ("en",)
 
 _Found = TypeVar("_Found")
 
@@ -58,8 +59,8 @@ def demo(
         settings = settings.model_copy(
             update={"http_host": "127.0.0.1", "public_url": None, "allowed_origins": ()}
         )
-        fetch_models(*models_for(settings))
-        with closing(Service(settings)) as service:
+        fetch_models(*models_for(settings, languages=_LANGUAGES))
+        with closing(Service(settings, languages=_LANGUAGES)) as service:
             process = Process(service, ROLES)
             try:
                 decided = _tell_the_story(service, process)
@@ -138,7 +139,7 @@ def _serve_dashboard(service: Service, decided: Row) -> None:
     from descgen_workers.web.app import create_app
 
     seller = Seller(NO_SHOP, decided["seller_id"], "demo")
-    ask(service, seller, decided["product_id"], None, "friendly")
+    ask(service, seller, decided["product_id"], "short", None)
     with serving(create_app(service), service.settings.http_host, 0) as port, suppress(KeyboardInterrupt):
         show("\n5. The seller's dashboard, where a second suggestion is on its way. Ctrl+C ends the demo.\n")
         show(f"    {sign_in_link(service, seller, port, minutes=24 * 60)}")

@@ -1,7 +1,7 @@
 """`describe`, `points`, `sentences` and `check`: a file in, results out."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
@@ -100,7 +100,7 @@ def points(
     """Show what buyers say about each product, and how many say it."""
     settings, bad_rows = Settings.from_environment(), BadRows()
     reviewed, listed = _read(reviews, products, column, set(product or ()), bad_rows)
-    fetch_models(*models_of("default", settings, checking=False))
+    fetch_models(*models_of("default", settings))
     kinds: Counter[str] = Counter()
 
     def rows() -> Iterator[Row]:
@@ -159,8 +159,14 @@ def check(
     bad_rows.exit_if_any()
 
 
-def models_for(settings: Settings, method: MethodName = "default") -> list[str]:
-    return [*models_of(method, settings), *([settings.local_model] if settings.writer == "local" else [])]
+def models_for(
+    settings: Settings, method: MethodName = "default", languages: Iterable[str] = LANGUAGES
+) -> list[str]:
+    chats = settings.local_model or settings.style.has_manner or method == "published"
+    return [
+        *models_of(method, settings, languages=languages),
+        *([settings.chat_model] if settings.writer == "local" and chats else []),
+    ]
 
 
 def _read(

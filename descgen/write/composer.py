@@ -1,0 +1,84 @@
+"""A small language model, taught to join checked facts into a description."""
+
+import re
+from collections.abc import Hashable, Sequence
+from functools import cache
+from itertools import pairwise
+
+from descgen.languages import Language
+from descgen.models.beam import best_reply
+from descgen.models.hub import COMPOSER
+from descgen.models.taught import load_taught, prompt_for
+from descgen.text.split import stems_of
+from descgen.write.meter import Meter, Tokens, unmetered
+from descgen.write.prompt import OPENING_FACTS, Material
+
+_TITLE_CHARACTERS = 160
+# What each adds to a text's merit, beside the logarithm of the text's chance.
+_OPENING_FACT, _FACT = 5.0, 3.0
+_REPEATED_WORD, _INVENTED_WORD, _FAILED_PAIR = -2.0, -4.0, -1.5
+_WORD = re.compile(r"\w+")
+
+
+class Composer:
+    """Left alone, so small a model forgets facts, and now and then repeats or invents a word."""
+
+    def __init__(self, base: str, meter: Meter = unmetered) -> None:
+        self._decoder, self._tokenizer = load_taught(COMPOSER, base)
+        self._meter = meter
+
+    def write(self, material: Material, language: Language, most_tokens: int) -> str:
+        fields = [material.noun, material.title[:_TITLE_CHARACTERS], " ".join(material.statements)]
+        kept, merits = "".join(f" {sentence}" for sentence in material.kept), _Merits(material, language)
+        asked = self._tokenizer.encode(prompt_for("texts", language.code, fields) + kept).ids
+
+        def judge(tokens: Sequence[int]) -> tuple[float, Hashable]:
+            return merits.of(kept + self._tokenizer.decode(tokens))
+
+        settle = self._meter(Tokens(len(asked), most_tokens))
+        reply = best_reply(self._decoder, asked, most_tokens, judge)
+        settle(Tokens(len(asked), len(reply)))
+        return f"{kept}{self._tokenizer.decode(reply)}".strip()
+
+
+class _Merits:
+    def __init__(self, material: Material, language: Language) -> None:
+        self._language = language
+        self._free = set(stems_of(" ".join([material.noun, *language.prompts.joining_words]), language))
+        self._stem_of = cache(self._telling_stem)
+        self._facts = [self._stems(fact) for fact in material.statements]
+        self._given = self._stems(material.title).union(*self._facts)
+        self._failed = _pairs(material.failed) - _pairs([*material.statements, *material.kept])
+
+    def of(self, text: str) -> tuple[float, frozenset[str]]:
+        """With the stems that it has said. The text may end within a word."""
+        words = _WORD.findall(text.lower())
+        stems = list(filter(None, map(self._stem_of, words)))
+        said = frozenset(stems)
+        unfinished = {self._stem_of(word) for word in words[-1:] if text[-1].isalnum()}
+        merit = (
+            self._told(said)
+            + _REPEATED_WORD * (len(stems) - len(said))
+            + _INVENTED_WORD * len(said - self._given - unfinished)
+            + _FAILED_PAIR * len(self._failed.intersection(pairwise(words)))
+        )
+        return merit, said
+
+    def _told(self, said: frozenset[str]) -> float:
+        """Half a fact is worth less than half, since its words may make no sense without the others."""
+        return sum(
+            (_OPENING_FACT if place < OPENING_FACTS else _FACT) * (len(stems & said) / len(stems)) ** 2
+            for place, stems in enumerate(self._facts)
+            if stems
+        )
+
+    def _stems(self, text: str) -> set[str]:
+        return set(filter(None, map(self._stem_of, _WORD.findall(text.lower()))))
+
+    def _telling_stem(self, word: str) -> str:
+        """Empty for the noun, and for a word that only joins others."""
+        return "".join(stem for stem in stems_of(word, self._language) if stem not in self._free)
+
+
+def _pairs(sentences: Sequence[str]) -> set[tuple[str, str]]:
+    return {pair for sentence in sentences for pair in pairwise(_WORD.findall(sentence.lower()))}
