@@ -1,6 +1,7 @@
 """Train the phraser or the composer, which are two adapters of one small language model. See docs/models.md.
 
 Usage: python tools/train_granite.py DATA phraser|composer CHECKPOINT
+A run is one pass over the labels. It goes on from CHECKPOINT if that exists.
 """
 
 import random
@@ -33,9 +34,7 @@ _ADAPTER: dict[str, Any] = {
     "target_modules": r"layers\.([89]|\d\d)\..*(_proj|_linear)",
 }
 _TOKENS_PER_BATCH = 480
-_RATE = 5e-4
-# The answers compete with the commonest tokens and those of their batch, not with all 100,000.
-_COMMON_TOKENS = 12_000
+_RATE = 4e-4
 
 
 class Example(NamedTuple):
@@ -62,14 +61,14 @@ def phrasings(data: Path) -> Iterator[tuple[str, str]]:
 
 
 def train(labelled: Iterable[tuple[str, str]], checkpoint: Path, start: Path | None = None) -> None:
-    """One pass, from the adapter `start` if there is one."""
+    """A new checkpoint begins as the adapter `start`, if there is one."""
     torch.manual_seed(0)
     folder = folder_of(Settings().phrasing_model)
     is_halved = has_bfloat16_units()
     tokenizer: Any = AutoTokenizer.from_pretrained(folder)
     base: Any = AutoModel.from_pretrained(folder, dtype=torch.bfloat16 if is_halved else torch.float32)
     model: Any = get_peft_model(base, LoraConfig(**_ADAPTER)).eval()
-    if start:
+    if start := checkpoint if checkpoint.exists() else start:
         set_peft_model_state_dict(model, {n: torch.tensor(w) for n, w in read_adapter(start).lora.items()})
     examples = [
         Example(
@@ -78,7 +77,7 @@ def train(labelled: Iterable[tuple[str, str]], checkpoint: Path, start: Path | N
         )
         for prompt, answer in labelled
     ]
-    chance = random.Random(0)  # noqa: S311 - an order, not a secret
+    chance = random.Random(checkpoint.exists())  # noqa: S311 - an order, not a secret
     lengths = [len(example.tokens) * chance.uniform(1, 1.05) for example in examples]
     batches = [[examples[n] for n in batch] for batch in batches_by_length(lengths, _TOKENS_PER_BATCH)]
 
@@ -88,9 +87,7 @@ def train(labelled: Iterable[tuple[str, str]], checkpoint: Path, start: Path | N
         states = model(input_ids=ids[:, :-1], use_cache=False).last_hidden_state
         answering = torch.cat([states[n, e.asked - 1 : len(e.tokens) - 1] for n, e in enumerate(batch)])
         right = torch.tensor([token for example in batch for token in example.tokens[example.asked :]])
-        rivals = torch.cat([torch.arange(_COMMON_TOKENS), ids.ravel()]).unique()
-        logits = answering @ base.embed_tokens.weight[rivals].T / base.config.logits_scaling
-        return cross_entropy(logits, torch.searchsorted(rivals, right))
+        return cross_entropy(answering @ base.embed_tokens.weight.T / base.config.logits_scaling, right)
 
     def save() -> None:
         lora = {name: tensor.numpy() for name, tensor in get_peft_model_state_dict(model).items()}

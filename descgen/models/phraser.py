@@ -14,11 +14,11 @@ from descgen.models.hub import PHRASER
 from descgen.models.int8.llama import Reply
 from descgen.models.taught import load_taught, prompt_for
 
-Task = Literal["facts", "names", "attributes"]
+Task = Literal["facts", "features", "names", "attributes"]
 """`labels/phrasing/README.md` shows each task's questions and answers."""
 
 FIELD_CHARACTERS = 200
-_MOST_TOKENS = 60
+_MOST_TOKENS = 90
 _REMEMBERED_ANSWERS = 20_000
 
 

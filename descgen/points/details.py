@@ -2,13 +2,15 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from textwrap import shorten
 from typing import NamedTuple
 
 from descgen.extract.pool import PooledSentence
 from descgen.languages import Language
-from descgen.models.phraser import FIELD_CHARACTERS, load_phraser
+from descgen.models.phraser import FIELD_CHARACTERS, Answer, load_phraser
 from descgen.points.closest import can_support, complains
+from descgen.points.naming import Name
 from descgen.settings import Settings
 from descgen.text.split import roots_of
 
@@ -43,14 +45,24 @@ def details_in(
         return []
     heading = f"{noun()} {'-' if complaints else '+'}"
     questions = [[f"{heading} {sentence.text}"] for sentence in chosen]
-    answers = load_phraser(settings.phrasing_model).answers("facts", language.code, questions)
-    details = [
+    details = _details(load_phraser(settings.phrasing_model).answers("facts", language.code, questions))
+    return sorted((d for d in details if d.chance >= _LEAST_CHANCE), key=lambda detail: -detail.chance)
+
+
+def features_of(name: Name, terms: Collection[str], language: Language, settings: Settings) -> list[Detail]:
+    """What sets the product apart, going by its title and its reviews' key terms. These are proposals too."""
+    listed = shorten(", ".join(terms), FIELD_CHARACTERS, placeholder="")
+    question = [name.noun, name.title, listed.rstrip(",")]
+    return _details(load_phraser(settings.phrasing_model).answers("features", language.code, [question]))
+
+
+def _details(answers: Sequence[Answer]) -> list[Detail]:
+    return [
         Detail(text, aspect, chance)
         for fields, chances in answers
         for text, aspect, chance in zip(fields[::2], fields[1::2], chances[::2], strict=False)
         if text.endswith(".") and not aspect.endswith(".") and len(text.split()) <= _MOST_WORDS
     ]
-    return sorted((d for d in details if d.chance >= _LEAST_CHANCE), key=lambda detail: -detail.chance)
 
 
 def _praises(sentence: PooledSentence) -> bool:

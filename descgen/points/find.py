@@ -8,15 +8,16 @@ from descgen.extract.classify import load_classifier
 from descgen.extract.pool import PooledSentence, count_reviews
 from descgen.languages import Language
 from descgen.points.choose import LEAST_REVIEWS, chosen_hazards, chosen_statements
-from descgen.points.closest import SUPPORTS, Closest
-from descgen.points.count import Tally, quotes, tally
-from descgen.points.details import details_in
+from descgen.points.closest import SUPPORTS, Closest, can_support, complains
+from descgen.points.count import Tally, quotes, tally, tally_of
+from descgen.points.details import Detail, details_in, features_of
 from descgen.points.editor import RELATED, Remark, remarks_on
 from descgen.points.group import Groups
 from descgen.points.naming import Name, name_of
 from descgen.points.point import Point, PointKind
 from descgen.points.reader import load_reader, read_pool
 from descgen.points.statements import Statement, opposites_of
+from descgen.points.terms import key_terms
 from descgen.product_data import ProductData
 from descgen.settings import Settings
 from descgen.text.split import roots_of
@@ -24,6 +25,9 @@ from descgen.text.split import roots_of
 _CAUTION = 0.8
 _MOSTLY = 0.6
 _MAIN_POINTS = 3
+_LEAST_TERMS, _MOST_TERMS = 6, 20
+# A buyer whose product broke seldom says that it is not well made.
+_SOUNDNESS, _FAILURES = {"build", "lifespan"}, {"build", "lifespan", "dead_on_arrival", "works"}
 _UNFIT, _USELESS = 0.7, 0.06
 
 
@@ -73,6 +77,19 @@ class Points:
     @cached_property
     def name(self) -> Name:
         return name_of(self._product, self.pool, self.closest.encoder, self._language, self._settings)
+
+    @cached_property
+    def terms(self) -> dict[str, int]:
+        """The key terms of the sentences that do not complain, each with its number of reviews."""
+        code = self._language.code
+        own = [s for s in self.closest.pool if s.language == code and can_support(s) and not complains(s)]
+        return key_terms(own, self.name.noun, self._language, _MOST_TERMS) if count_reviews(own) > 1 else {}
+
+    @cached_property
+    def features(self) -> list[Detail]:
+        """The most distinctive first. Those that reviews bear out are among the points."""
+        is_telling = len(self.terms) >= _LEAST_TERMS
+        return features_of(self.name, self.terms, self._language, self._settings) if is_telling else []
 
     @cached_property
     def praised(self) -> list[Point]:
@@ -140,7 +157,7 @@ class Points:
     def is_for_listings(self, point: Point) -> bool:
         """A strength, or a main point that is not contested. Never praise of the price or the delivery."""
         known = self._known_as(point.text)
-        if known and not known.theme:
+        if (known and not known.theme) or self._is_belied_by_failures(point.text):
             return False
         is_main = (
             sum(other.agree > point.agree for other in self._known if other.kind != "drawback") < _MAIN_POINTS
@@ -148,6 +165,17 @@ class Points:
         return point.kind == "strength" or bool(
             known and is_main and not self._tally(known).contested(self._settings)
         )
+
+    def _is_belied_by_failures(self, praise: str) -> bool:
+        if _SOUNDNESS.isdisjoint(statement.topic for statement in self.statements_in(praise)):
+            return False
+        failures = (
+            said.sentence
+            for statement, own in self._groups.own.items()
+            if statement.side == "complaint" and statement.topic in _FAILURES
+            for said in own
+        )
+        return tally_of(self.tally_of(praise).supporting, failures).contested(self._settings)
 
     def is_undisputed(self, sentence: PooledSentence) -> bool:
         """Whether none of its praise is divided."""
@@ -191,6 +219,7 @@ class Points:
         details = details_in(
             self.closest.pool, lambda: self.name.noun, language, self._settings, complaints=complaints
         )
+        details = details if complaints else [*self.features, *details]
         self.remarks_on([*(point.text for point in known if details), *(detail.text for detail in details)])
         for text, aspect, chance in details:
             is_unfit = not complaints and self._is_poor_praise(text)
