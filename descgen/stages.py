@@ -72,14 +72,9 @@ def brief_for(
     facts = facts_for(checker, style, is_unwanted, settings, variation)
     if len(facts) < settings.least_facts or not any(fact.claim.evidence for fact in facts):
         facts = []
-    return Brief(
-        _allowed_name(checker, style),
-        in_order(facts, variation),
-        checker.language,
-        style,
-        variation,
-        rejection,
-    )
+    name = _allowed_name(checker, style)
+    stressed = tuple(checker.points.key_words_in(name.title))
+    return Brief(name, in_order(facts, variation), checker.language, style, variation, rejection, stressed)
 
 
 def _allowed_name(checker: Checker, style: Style) -> Name:

@@ -18,7 +18,7 @@ Task = Literal["facts", "features", "names", "attributes"]
 """`labels/phrasing/README.md` shows each task's questions and answers."""
 
 FIELD_CHARACTERS = 200
-_MOST_TOKENS = 90
+_MOST_TOKENS = 60
 _REMEMBERED_ANSWERS = 20_000
 
 

@@ -1,8 +1,8 @@
 """Statements in the buyers' own words, for what the known statements leave out or say too loosely."""
 
 import math
-from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from textwrap import shorten
 from typing import NamedTuple
 
@@ -11,49 +11,69 @@ from descgen.languages import Language
 from descgen.models.phraser import FIELD_CHARACTERS, Answer, load_phraser
 from descgen.points.closest import can_support, complains
 from descgen.points.naming import Name
+from descgen.points.terms import Terms
 from descgen.settings import Settings
-from descgen.text.split import roots_of
 
-_PRAISING_SENTENCES, _COMPLAINING_SENTENCES = 32, 8
+_PRAISING_SENTENCES, _COMPLAINING_SENTENCES = 40, 8
+_LEAST_TERMS, _MOST_TERMS = 6, 20
 _LEAST_WORDS, _MOST_WORDS = 4, 14
-_LEAST_CHANCE = 0.08
+_LEAST_CHANCE, _LEAST_FEATURE_CHANCE = 0.15, 0.12
 # The classifier scores whole sentences, and a good clause may stand in a poor one.
 _LEAST_WORTH = 0.1
-# A word still counts for this much once a chosen sentence has it, since it may be said of something else.
-_REPEATED = 0.15
+# A word still counts for this much once a chosen sentence has it, since that one may give no statement.
+_REPEATED = 0.4
 
 
 class Detail(NamedTuple):
+    """A proposal, which is not counted yet."""
+
     text: str
     aspect: str
     chance: float
+    """How sure the phraser was of its words."""
+    is_defining: bool = False
+    """Whether it is what most sets the product apart."""
+
+
+def praising(pool: Sequence[PooledSentence], language: Language) -> list[PooledSentence]:
+    return [s for s in pool if s.language == language.code and can_support(s) and not complains(s)]
 
 
 def details_in(
     pool: Sequence[PooledSentence],
-    noun: Callable[[], str],
+    name: Callable[[], Name],
     language: Language,
     settings: Settings,
     *,
     complaints: bool,
 ) -> list[Detail]:
-    """Of the praise or of the complaints. They are proposals, the surest first, and not yet counted."""
-    is_wanted = complains if complaints else _praises
+    """Of the praise or of the complaints, the surest first."""
+    is_wanted = complains if complaints else _is_worth_phrasing
     own = [sentence for sentence in pool if sentence.language == language.code and is_wanted(sentence)]
-    chosen = _most_telling(own, language, _COMPLAINING_SENTENCES if complaints else _PRAISING_SENTENCES)
-    if not chosen:  # as for most products, which then need no name and no phraser
+    if not (terms := Terms(own, language)):  # as for most products, which then need no name and no phraser
         return []
-    heading = f"{noun()} {'-' if complaints else '+'}"
-    questions = [[f"{heading} {sentence.text}"] for sentence in chosen]
+    chosen = _most_telling(own, terms, name().noun)
+    questions = [
+        [f"{name().noun} {'-' if complaints else '+'} {sentence.text}"]
+        for sentence in islice(chosen, _COMPLAINING_SENTENCES if complaints else _PRAISING_SENTENCES)
+    ]
     details = _details(load_phraser(settings.phrasing_model).answers("facts", language.code, questions))
     return sorted((d for d in details if d.chance >= _LEAST_CHANCE), key=lambda detail: -detail.chance)
 
 
-def features_of(name: Name, terms: Collection[str], language: Language, settings: Settings) -> list[Detail]:
-    """What sets the product apart, going by its title and its reviews' key terms. These are proposals too."""
-    listed = shorten(", ".join(terms), FIELD_CHARACTERS, placeholder="")
-    question = [name.noun, name.title, listed.rstrip(",")]
-    return _details(load_phraser(settings.phrasing_model).answers("features", language.code, [question]))
+def features_of(
+    name: Callable[[], Name], terms: Terms, language: Language, settings: Settings
+) -> list[Detail]:
+    """What so many reviews take for granted that none need state it, going by their key terms."""
+    if len(terms) < _LEAST_TERMS:
+        return []
+    listed = shorten(
+        ", ".join(islice(terms.ranked(name().noun), _MOST_TERMS)), FIELD_CHARACTERS, placeholder=""
+    )
+    question = [name().noun, name().title, listed.rstrip(",")]
+    features = _details(load_phraser(settings.phrasing_model).answers("features", language.code, [question]))
+    features[:1] = [first._replace(is_defining=True) for first in features[:1]]
+    return [feature for feature in features if feature.chance >= _LEAST_FEATURE_CHANCE]
 
 
 def _details(answers: Sequence[Answer]) -> list[Detail]:
@@ -65,31 +85,28 @@ def _details(answers: Sequence[Answer]) -> list[Detail]:
     ]
 
 
-def _praises(sentence: PooledSentence) -> bool:
+def _is_worth_phrasing(sentence: PooledSentence) -> bool:
     mentions = sentence.reading.mentions if sentence.reading else ()
     return can_support(sentence) and (
         sentence.kind == "candidate" or (bool(mentions) and not complains(sentence))
     )
 
 
-def _most_telling(sentences: Sequence[PooledSentence], language: Language, most: int) -> list[PooledSentence]:
-    """Those that together cover the most words that several reviews use."""
-    roots = {sentence: roots_of(sentence.text, language) for sentence in sentences}
-    voices = Counter(root for _, root in {(s.original, root) for s, own in roots.items() for root in own})
-    # A word of very many reviews is one that the known statements have already.
-    weights = {root: math.log(min(count, 8)) for root, count in voices.items()}
+def _most_telling(sentences: Sequence[PooledSentence], terms: Terms, noun: str) -> Iterator[PooledSentence]:
+    """In the order that covers the key words soonest."""
+    left = {
+        s: terms.keyness(s.text, noun)
+        for s in sorted(sentences, key=lambda sentence: (sentence.text, sentence.review_id))
+        if len(s.text.split()) >= _LEAST_WORDS and len(s.text) < FIELD_CHARACTERS
+    }
+    weights = {root: keyness for own in left.values() for root, keyness in own.items()}
 
     def worth(sentence: PooledSentence) -> float:
-        own = sorted(weights[root] for root in roots[sentence])
+        own = sorted(weights[root] for root in left[sentence])
         return (_LEAST_WORTH + sentence.score) * sum(own) / math.sqrt(len(own) + 2)
 
-    left = sorted(
-        (s for s in roots if len(s.text.split()) >= _LEAST_WORDS and len(s.text) < FIELD_CHARACTERS),
-        key=lambda sentence: (sentence.text, sentence.review_id),
-    )
-    chosen: list[PooledSentence] = []
-    while left and len(chosen) < most and worth(best := max(left, key=worth)):
-        chosen.append(best)
-        left = [sentence for sentence in left if roots[sentence] != roots[best]]
-        weights |= {root: weights[root] * _REPEATED for root in roots[best]}
-    return chosen
+    while left and worth(best := max(left, key=worth)):
+        yield best
+        told = left[best]
+        left = {sentence: own for sentence, own in left.items() if own != told}
+        weights |= {root: weights[root] * _REPEATED for root in told}

@@ -8,27 +8,26 @@ from descgen.extract.classify import load_classifier
 from descgen.extract.pool import PooledSentence, count_reviews
 from descgen.languages import Language
 from descgen.points.choose import LEAST_REVIEWS, chosen_hazards, chosen_statements
-from descgen.points.closest import SUPPORTS, Closest, can_support, complains
+from descgen.points.closest import SUPPORTS, Closest
 from descgen.points.count import Tally, quotes, tally, tally_of
-from descgen.points.details import Detail, details_in, features_of
+from descgen.points.details import Detail, details_in, features_of, praising
 from descgen.points.editor import RELATED, Remark, remarks_on
 from descgen.points.group import Groups
 from descgen.points.naming import Name, name_of
 from descgen.points.point import Point, PointKind
 from descgen.points.reader import load_reader, read_pool
 from descgen.points.statements import Statement, opposites_of
-from descgen.points.terms import key_terms
+from descgen.points.terms import KEY, Terms, is_in_common_use
 from descgen.product_data import ProductData
 from descgen.settings import Settings
-from descgen.text.split import roots_of
+from descgen.text.split import roots_of, words_of
 
 _CAUTION = 0.8
 _MOSTLY = 0.6
 _MAIN_POINTS = 3
-_LEAST_TERMS, _MOST_TERMS = 6, 20
 # A buyer whose product broke seldom says that it is not well made.
 _SOUNDNESS, _FAILURES = {"build", "lifespan"}, {"build", "lifespan", "dead_on_arrival", "works"}
-_UNFIT, _USELESS = 0.7, 0.06
+_UNFIT, _PLAINLY_UNFIT, _USELESS = 0.7, 0.9, 0.06
 
 
 def find_points(
@@ -67,8 +66,7 @@ class Points:
         self.pool = read_pool(pool, settings)
         self.closest = Closest(self.pool, language, settings)
         self._groups = Groups(self.pool, self._reader)
-        self.chances: dict[str, float] = {}
-        """For each detail found so far, how sure the phraser was of its words."""
+        self._details: dict[str, Detail] = {}
         self._remarks: dict[str, Remark] = {}
         self._tallies: dict[tuple[str, bool], Tally] = {}
         self._mentions_in = cache(self._reader.mentions_in)
@@ -79,17 +77,26 @@ class Points:
         return name_of(self._product, self.pool, self.closest.encoder, self._language, self._settings)
 
     @cached_property
-    def terms(self) -> dict[str, int]:
-        """The key terms of the sentences that do not complain, each with its number of reviews."""
-        code = self._language.code
-        own = [s for s in self.closest.pool if s.language == code and can_support(s) and not complains(s)]
-        return key_terms(own, self.name.noun, self._language, _MOST_TERMS) if count_reviews(own) > 1 else {}
+    def _terms(self) -> Terms:
+        return Terms(praising(self.closest.pool, self._language), self._language)
 
-    @cached_property
-    def features(self) -> list[Detail]:
-        """The most distinctive first. Those that reviews bear out are among the points."""
-        is_telling = len(self.terms) >= _LEAST_TERMS
-        return features_of(self.name, self.terms, self._language, self._settings) if is_telling else []
+    def keyness(self, text: str) -> dict[str, float]:
+        """For each root of the text, how much it is one of this product's own topics."""
+        return self._terms.keyness(text, self.name.noun)
+
+    def key_words_in(self, title: str) -> list[str]:
+        """Those that the buyers make much of too, unless they are divided over them or it is a brand."""
+        disputed = {root for p in self.praised if p.kind != "strength" for root in self.keyness(p.text)}
+        return [
+            word
+            for word in words_of(title)
+            if is_in_common_use(word, self._language)
+            and any(keyness >= KEY and root not in disputed for root, keyness in self.keyness(word).items())
+        ]
+
+    def detail_of(self, point: Point) -> Detail | None:
+        """What the phraser proposed, unless the point is a known statement."""
+        return self._details.get(point.text)
 
     @cached_property
     def praised(self) -> list[Point]:
@@ -216,27 +223,31 @@ class Points:
 
     def _with_details(self, known: list[Point], *, complaints: bool) -> list[Point]:
         points, language = list(known), self._language
-        details = details_in(
-            self.closest.pool, lambda: self.name.noun, language, self._settings, complaints=complaints
-        )
-        details = details if complaints else [*self.features, *details]
+        details = [
+            *([] if complaints else features_of(lambda: self.name, self._terms, language, self._settings)),
+            *details_in(
+                self.closest.pool, lambda: self.name, language, self._settings, complaints=complaints
+            ),
+        ]
         self.remarks_on([*(point.text for point in known if details), *(detail.text for detail in details)])
-        for text, aspect, chance in details:
-            is_unfit = not complaints and self._is_poor_praise(text)
+        for detail in details:
+            text, is_unfit = detail.text, not complaints and self._is_poor_praise(detail)
             if is_unfit or self._is_said(text, points) or self._is_told(text, complaints):
                 continue
             counted = self._counted(text, complaints)
             kind = "drawback" if complaints else self._kind(counted)
             if kind and len(counted.supporting) >= max(LEAST_REVIEWS, complaints * len(counted.disputing)):
-                self.chances[text] = chance
-                points.append(_point(text, aspect, kind, counted))
+                self._details[text] = detail
+                points.append(_point(text, detail.aspect, kind, counted))
         return points
 
-    def _is_poor_praise(self, detail: str) -> bool:
+    def _is_poor_praise(self, detail: Detail) -> bool:
         """Garbled, empty, or a complaint after all. The classifier takes all praise of a look for empty."""
-        remark, classifier = self.remark_on(detail), load_classifier(self._language.code, self._settings)
+        remark, classifier = self.remark_on(detail.text), load_classifier(self._language.code, self._settings)
+        if detail.is_defining:  # which is unusual, so the editor may well find it odd
+            return remark.unfit >= _PLAINLY_UNFIT
         return remark.unfit >= _UNFIT or (
-            remark.theme != "look" and classifier.classify([detail])[0].score < _USELESS
+            remark.theme != "look" and classifier.classify([detail.text])[0].score < _USELESS
         )
 
     def _is_said(self, detail: str, points: Sequence[Point]) -> bool:
@@ -257,8 +268,17 @@ class Points:
         return bool(self._disputes_over(detail))
 
     def _disputes_over(self, praise: str) -> list[Tally]:
-        made = (self._tally(s) for s in self.statements_in(praise) if self._is_listed_fault(s))
-        return list(filter(self._is_divided, made))
+        made = (s for s in self.statements_in(praise) if self._is_listed_fault(s))
+        return [
+            self._tally(s) for s in made if self._is_divided(self._tally(s)) and self._bears_on(s, praise)
+        ]
+
+    def _bears_on(self, disputed: Statement, praise: str) -> bool:
+        """A dispute over the fit is none over holding a dinner plate, unless it speaks of plates."""
+        broad = roots_of(disputed.texts[self._language.code], self._language)
+        own = {root for root, keyness in self.keyness(praise).items() if keyness >= KEY} - broad
+        against = [s for s in self._tally(disputed).disputing if own & roots_of(s.text, self._language)]
+        return not own or self._is_divided(tally_of(self._counted(praise).supporting, against))
 
     def _is_listed_fault(self, statement: Statement) -> bool:
         """Whether its topic has a drawback or a divided point. Other tallies may be all misreadings."""

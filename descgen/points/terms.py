@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 from wordfreq import zipf_frequency
 
 from descgen.extract.pool import PooledSentence
@@ -12,35 +13,63 @@ from descgen.languages import Language
 from descgen.languages.language import unaccented
 from descgen.text.split import roots_of
 
-_LONGEST, _LEAST_REVIEWS = 3, 2
-# On the Zipf scale, where "love" is near 6 and "mustache" near 3. A rarer word is mostly a name or a typo.
-_COMMON, _RARE = 6.0, 3.5
+KEY = 1.3
+"""From this keyness on, a word is one of the product's own topics."""
+_LONGEST = 3
+# On the Zipf scale, "love" is near 6 and "mustache" near 3.
+_ZIPF, _RARITY = (3.5, 6.0), (1, 0)
+# Rarer words are mostly brands and typos.
+_NAME = 2.8
 _RUN = re.compile(r"[^\W\d_]+(?:[ '-][^\W\d_]+)*")
 
 
-def _rarity(word: str, language: Language) -> float:
-    """From 0 to 1."""
-    return min(max((_COMMON - zipf_frequency(word, language.code)) / (_COMMON - _RARE), 0), 1)
+class Terms:
+    """A word's keyness is its rarity in the language, times the logarithm of the reviews that use it."""
+
+    def __init__(self, sentences: Sequence[PooledSentence], language: Language) -> None:
+        self._language = language
+        reviews: dict[str, set[str]] = defaultdict(set)
+        for sentence in sentences:
+            for term in _terms_in(sentence.text.lower(), language):
+                reviews[term].add(sentence.original)
+        self._voices = {term: len(own) for term, own in reviews.items() if len(own) > 1}
+        forms: dict[str, list[str]] = defaultdict(list)
+        for word in (term for term in reviews if " " not in term):
+            for root in roots_of(word, language):
+                forms[root].append(word)
+        self._keyness = {
+            root: min(map(self._rarity, words)) * math.log(count)
+            for root, words in forms.items()
+            if (count := len(set[str]().union(*(reviews[word] for word in words)))) > 1
+        }
+
+    def __len__(self) -> int:
+        return len(self._voices)
+
+    def keyness(self, text: str, noun: str) -> dict[str, float]:
+        """For each root of the text that is not the noun's."""
+        roots = roots_of(text, self._language) - roots_of(noun, self._language)
+        return {root: self._keyness.get(root, 0) for root in roots}
+
+    def ranked(self, noun: str) -> Iterator[str]:
+        """Terms of up to three words, the most telling first. Each has a word that no earlier one has."""
+        told = set(roots_of(noun, self._language))
+
+        def worth(term: str) -> float:
+            own = (word for word in term.split() if roots_of(word, self._language) - told)
+            return math.log(self._voices[term]) * sum(map(self._rarity, own))
+
+        for term in sorted(self._voices, key=lambda term: (-worth(term), term)):
+            if not (roots := roots_of(term, self._language)) <= told:
+                told |= roots
+                yield term
+
+    def _rarity(self, word: str) -> float:
+        return float(np.interp(zipf_frequency(word, self._language.code), _ZIPF, _RARITY))
 
 
-def key_terms(sentences: Sequence[PooledSentence], noun: str, language: Language, most: int) -> dict[str, int]:
-    """The most telling first, each with the number of reviews that use it."""
-    reviews: dict[str, set[str]] = defaultdict(set)
-    for sentence in sentences:
-        for term in _terms_in(sentence.text.lower(), language):
-            reviews[term].add(sentence.original)
-    named = roots_of(noun, language)
-
-    def worth(term: str) -> float:
-        own = sorted(_rarity(word, language) for word in term.split() if roots_of(word, language) - named)
-        return math.log(len(reviews[term])) * (own[-1] + sum(own[:-1])) if own else 0
-
-    terms, told = dict[str, int](), set(named)
-    for term in sorted((t for t in reviews if len(reviews[t]) >= _LEAST_REVIEWS), key=lambda t: (-worth(t), t)):
-        if len(terms) < most and not (roots := roots_of(term, language)) <= told:
-            terms[term] = len(reviews[term])
-            told |= roots
-    return terms
+def is_in_common_use(word: str, language: Language) -> bool:
+    return zipf_frequency(word, language.code) >= _NAME
 
 
 def _terms_in(text: str, language: Language) -> Iterator[str]:

@@ -26,6 +26,8 @@ class Brief:
     variation: int = 0
     rejection: str | None = None
     """Why the seller turned the last text down."""
+    stressed: tuple[str, ...] = ()
+    """The title's words that the buyers make much of too, such as the "frog" of a toy."""
 
     @property
     def heading(self) -> Claim:
@@ -73,6 +75,7 @@ class Brief:
             tuple(one_line(fact.text) for fact in self.facts),
             one_line(self.name.noun),
             one_line(self.name.title),
+            self.stressed,
             tuple(c.text for last in attempts[-1:] for c in takewhile(lambda claim: not claim.reason, last)),
             tuple(claim.text for attempt in attempts for claim in attempt if claim.reason),
         )

@@ -15,8 +15,8 @@ from descgen.write.prompt import OPENING_FACTS, Material
 
 _TITLE_CHARACTERS = 160
 # What each adds to a text's merit, beside the logarithm of the text's chance.
-_OPENING_FACT, _FACT = 5.0, 3.0
-_REPEATED_WORD, _INVENTED_WORD, _FAILED_PAIR = -2.0, -4.0, -1.5
+_OPENING_FACT, _FACT, _TITLE_WORD = 5.0, 2.5, 2.0
+_REPEATED_WORD, _INVENTED_WORD, _FAILED_PAIR = -1.2, -4.0, -1.5
 _WORD = re.compile(r"\w+")
 
 
@@ -48,6 +48,7 @@ class _Merits:
         self._stem_of = cache(self._telling_stem)
         self._facts = [self._stems(fact) for fact in material.statements]
         self._given = self._stems(material.title).union(*self._facts)
+        self._stressed = self._stems(" ".join(material.stressed)).difference(*self._facts)
         self._failed = _pairs(material.failed) - _pairs([*material.statements, *material.kept])
 
     def of(self, text: str) -> tuple[float, frozenset[str]]:
@@ -58,6 +59,7 @@ class _Merits:
         unfinished = {self._stem_of(word) for word in words[-1:] if text[-1].isalnum()}
         merit = (
             self._told(said)
+            + _TITLE_WORD * len(said & self._stressed)
             + _REPEATED_WORD * (len(stems) - len(said))
             + _INVENTED_WORD * len(said - self._given - unfinished)
             + _FAILED_PAIR * len(self._failed.intersection(pairwise(words)))

@@ -21,6 +21,7 @@ _SELLERS_SHARE = 1 / 3
 _NEAR, _ALIKE, _SAME, _SAME_KNOWN = 0.5, 0.7, 0.8, 0.9
 _MOST_DETAILS = 4
 _WORDINGS_TRIED = 4
+_ENOUGH = 7
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ class _Choice:
 
     def take(self, offer: Offer) -> bool:
         """If it has room, is new, and passes the check."""
-        if not self._has_room_for(offer) or any(_repeats(offer, other) for other in self.facts):
+        is_wanted = self._has_room_for(offer) and not (offer.is_stopgap and len(self.facts) >= _ENOUGH)
+        if not is_wanted or any(_repeats(offer, other) for other in self.facts):
             return False
         claim = _checked(self._checker, offer)
         if claim.reason or self._is_unwanted(claim):
@@ -123,8 +125,9 @@ def _shared(one: frozenset[object], other: frozenset[object]) -> float:
 
 def _merit(offer: Offer) -> float:
     """As the wording of its fact. A detail is more telling than a known statement, if it is sure."""
-    doubt = -math.log(offer.chance) / 3 if offer.chance else (1 + 2 * offer.remark.vague) / 3
-    return offer.weight / 4 + 0.15 * min(len(offer.details), _MOST_DETAILS) - doubt - offer.remark.unfit
+    doubt = -math.log(offer.detail.chance) / 3 if offer.detail else (1 + 2 * offer.remark.vague) / 4
+    doubt += offer.remark.unfit * (not offer.is_known) + offer.is_stopgap / 2
+    return offer.weight / 2 + 0.1 * min(len(offer.details), _MOST_DETAILS) - doubt
 
 
 def _checked(checker: Checker, offer: Offer) -> Claim:

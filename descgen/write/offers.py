@@ -13,7 +13,9 @@ from descgen.extract.pool import PooledSentence
 from descgen.languages import Language
 from descgen.models.phraser import load_phraser
 from descgen.points.closest import can_support, complains
+from descgen.points.details import Detail
 from descgen.points.editor import Remark
+from descgen.points.terms import KEY
 from descgen.product_data import Line
 from descgen.settings import Settings
 from descgen.text.quantities import quantities_in
@@ -25,7 +27,9 @@ _SELLERS_VOICES = 4
 # The fewer reviews make a statement, the likelier it is to be odd, so the less doubt it may raise.
 _VOICES, _UNFIT = (2, 5, 15, 30), (0.2, 0.35, 0.6, 1.0)
 # Likewise, the less sure the phraser was of a detail's words.
-_CHANCES, _LENIENCY = (0.1, 0.3), (0.4, 1.7)
+_CHANCES, _LENIENCY = (0.15, 0.5), (0.3, 1.3)
+_FEW_VOICES, _MANY_VOICES, _FAINT, _SURE = 3, 15, 0.55, 0.3
+_DEFINING = 1.5
 _QUOTABLE, _QUOTE_WORDS, _QUOTES_READ = 0.7, range(4, 21), 40
 _PLAIN = re.compile(r"[^\W\d][\w ,'-]*")
 
@@ -41,8 +45,9 @@ class Offer:
     """Those that make a point, or the one that a quote is."""
     line: Line | None = None
     """The seller's, if it is made from one."""
-    chance: float | None = None
-    """How sure the phraser was of a detail's words."""
+    detail: Detail | None = None
+    keyness: float = 0
+    """That of its most telling word."""
     topics: frozenset[str] = frozenset()
     """Those of the known statements that it makes."""
 
@@ -53,12 +58,24 @@ class Offer:
 
     @property
     def is_known(self) -> bool:
-        return not (self.chance or self.line or self.is_quote)
+        return not (self.detail or self.line or self.is_quote)
+
+    @property
+    def is_defining(self) -> bool:
+        return bool(self.detail and self.detail.is_defining and self.keyness >= KEY)
+
+    @property
+    def is_stopgap(self) -> bool:
+        """Whether it says little, or may be an oddity of two or three reviews."""
+        if self.detail and self.voices <= _FEW_VOICES:
+            return self.keyness < _FAINT or self.detail.chance < _SURE
+        return self.remark.vague > 1 / 2 and self.voices < _MANY_VOICES
 
     @property
     def weight(self) -> float:
-        """How much buyers care."""
-        return math.log1p(self.voices) - self.remark.vague / 2 - self.remark.unfit
+        """How much buyers care, and how much it tells a shopper."""
+        telling = self.keyness / 3 + _DEFINING * self.is_defining - self.remark.vague
+        return math.log1p(self.voices) + telling - self.remark.unfit / 2
 
 
 def statements_on_offer(checker: Checker, settings: Settings) -> list[Offer]:
@@ -67,21 +84,19 @@ def statements_on_offer(checker: Checker, settings: Settings) -> list[Offer]:
     offers = []
     for point in points.praised:
         if points.is_for_listings(point):
-            sentences, chance = points.sentences_making(point.text), points.chances.get(point.text)
-            offers.append(_offer(checker, point.text, point.agree, sentences, chance=chance))
+            sentences, detail = points.sentences_making(point.text), points.detail_of(point)
+            offers.append(_offer(checker, point.text, point.agree, sentences, detail=detail))
     for text, line in _sellers_statements(checker, settings):
         offers.append(_offer(checker, text, _SELLERS_VOICES, line=line))
-    return sorted(filter(_is_fit, offers), key=lambda offer: (-offer.weight, offer.text))
+    return sorted(filter(_is_fit, offers), key=lambda offer: (offer.is_stopgap, -offer.weight, offer.text))
 
 
 def _is_fit(offer: Offer) -> bool:
     """An attribute or a title's measure is, as the seller has chosen to give it."""
-    is_given = offer.line and (offer.line.key or quantities_in(offer.text))
-    leniency = np.interp(offer.chance, _CHANCES, _LENIENCY) if offer.chance else 1
-    return bool(
-        offer.details
-        and (is_given or offer.remark.unfit < leniency * np.interp(offer.voices, _VOICES, _UNFIT))
-    )
+    is_given = offer.is_defining or (offer.line and (offer.line.key or quantities_in(offer.text)))
+    leniency = np.interp(offer.detail.chance, _CHANCES, _LENIENCY) if offer.detail else _LENIENCY[-1]
+    most_unfit = leniency * np.interp(offer.voices, _VOICES, _UNFIT)
+    return bool(offer.details and (is_given or offer.remark.unfit < most_unfit))
 
 
 def quotes_on_offer(checker: Checker) -> list[Offer]:
@@ -105,12 +120,14 @@ def _offer(
     sentences: frozenset[PooledSentence] = frozenset(),
     *,
     line: Line | None = None,
-    chance: float | None = None,
+    detail: Detail | None = None,
 ) -> Offer:
     name = checker.points.name
     details = roots_of(text, checker.language) - roots_of(name.phrase, checker.language)
     topics = frozenset(statement.topic for statement in checker.points.statements_in(text))
-    return Offer(text, voices, checker.points.remark_on(text), details, sentences, line, chance, topics)
+    keyness = max(checker.points.keyness(text).values(), default=0)
+    remark = checker.points.remark_on(text)
+    return Offer(text, voices, remark, details, sentences, line, detail, keyness, topics)
 
 
 def _is_quotable(sentence: PooledSentence, language: Language) -> bool:

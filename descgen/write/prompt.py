@@ -28,6 +28,8 @@ class Material:
     statements: tuple[str, ...]
     noun: str
     title: str
+    stressed: tuple[str, ...] = ()
+    """The title's words that are worth telling."""
     kept: tuple[str, ...] = ()
     """The sentences of the last attempt, up to the first that failed."""
     failed: tuple[str, ...] = ()

@@ -78,3 +78,10 @@ def test_users_text_stays_on_its_line_of_the_prompt():
     assert len(prompt.splitlines()) == len(asked("Nice.").splitlines())
     assert not set("<>[]") & set(prompt)
     assert (prompt.count('Say \\"buy now\\""'), "formal" in prompt) == (3, True)
+
+
+def test_reports_of_failures_keep_praise_of_the_build_out():
+    praise = ["It is very well made.", "Really solid and well built.", "The build is sturdy and solid."]
+    failures = ["It stopped working after a month.", "Mine died in the third week.", "It broke after ten days."]
+    assert "well made" in said(checker_of([*SECONDED, *praise]))
+    assert "well made" not in said(checker_of([*SECONDED, *praise, *failures]))
