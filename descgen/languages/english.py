@@ -157,6 +157,8 @@ ENGLISH = Language(
     grammar=Grammar(
         verb=any_of(rf"\b({_VERBS})\b|(?<=\bit)'s\b|(?<=^it )\w+s\b|(?<=^they )\w+"),
         own_subject=any_of(r"^(it|its|it's|they|their|the|this|these|there|you|a|an)\b"),
+        products_verb=any_of(r"^(?:it|they) (\w+)"),
+        parts_verb=any_of(r"(?:\b(?:that|which)|\. its) (?:(?!\bit\b)[^.,;])*(?: and|,) (\w+)"),
         joint=any_of(
             r"[;:] |,? \b(and|but|yet|while|which|as well as|along with|thanks to|plus)\b |, (so |with |"
             r"or )?",

@@ -86,6 +86,10 @@ class Grammar:
     """The finite verbs that descriptions use most."""
     own_subject: Rule
     """How a clause with a subject of its own starts."""
+    products_verb: Rule
+    """Captures the verb of a statement whose subject is the product."""
+    parts_verb: Rule
+    """Captures a word that, as a verb, would be read as a part's: "a spout that pours and keeps"."""
     joint: Rule
     """Between two statements of a sentence."""
     shared_verb: Rule

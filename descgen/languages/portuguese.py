@@ -133,6 +133,8 @@ PORTUGUESE = Language(
     grammar=Grammar(
         verb=any_of(rf"\b({_VERBS})\b"),
         own_subject=any_of(r"^(el[ea]s?|[oa]s?|es[st][ea]s?|seus?|suas?|você|uma?)\b"),
+        products_verb=any_of(r"^(?![oa]s? )(\w+)"),
+        parts_verb=any_of(r"\bque [^.,;]* e (\w+)"),
         joint=any_of(r"[;:] |,? \b(e|mas|enquanto|o que|além de|graças a|bem como)\b |, (com |que |ou )?"),
         shared_verb=any_of(
             r"\u00e9|são|tem|têm|possui|possuem|oferecem?|inclui|acompanha|apresentam?|ficam?"

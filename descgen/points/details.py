@@ -17,7 +17,9 @@ from descgen.settings import Settings
 _PRAISING_SENTENCES, _COMPLAINING_SENTENCES = 40, 8
 _LEAST_TERMS, _MOST_TERMS = 6, 20
 _LEAST_WORDS, _MOST_WORDS = 4, 14
-_LEAST_CHANCE, _LEAST_FEATURE_CHANCE = 0.15, 0.12
+_LEAST_CHANCE = 0.15
+# The first feature may be one of many, which lowers its chance. The later ones are often far-fetched.
+_LEAST_FEATURE_CHANCES = (0.075, 0.3, 0.3)
 # The classifier scores whole sentences, and a good clause may stand in a poor one.
 _LEAST_WORTH = 0.1
 # A word still counts for this much once a chosen sentence has it, since that one may give no statement.
@@ -73,7 +75,7 @@ def features_of(
     question = [name().noun, name().title, listed.rstrip(",")]
     features = _details(load_phraser(settings.phrasing_model).answers("features", language.code, [question]))
     features[:1] = [first._replace(is_defining=True) for first in features[:1]]
-    return [feature for feature in features if feature.chance >= _LEAST_FEATURE_CHANCE]
+    return [f for f, least in zip(features, _LEAST_FEATURE_CHANCES, strict=False) if f.chance >= least]
 
 
 def _details(answers: Sequence[Answer]) -> list[Detail]:

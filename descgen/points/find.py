@@ -24,7 +24,6 @@ from descgen.text.split import roots_of, words_of
 
 _CAUTION = 0.8
 _MOSTLY = 0.6
-_MAIN_POINTS = 3
 # A buyer whose product broke seldom says that it is not well made.
 _SOUNDNESS, _FAILURES = {"build", "lifespan"}, {"build", "lifespan", "dead_on_arrival", "works"}
 _UNFIT, _PLAINLY_UNFIT, _USELESS = 0.7, 0.9, 0.06
@@ -85,7 +84,7 @@ class Points:
         return self._terms.keyness(text, self.name.noun)
 
     def key_words_in(self, title: str) -> list[str]:
-        """Those that the buyers make much of too, unless they are divided over them or it is a brand."""
+        """Those that the buyers make much of too, unless they are divided over them."""
         disputed = {root for p in self.praised if p.kind != "strength" for root in self.keyness(p.text)}
         return [
             word
@@ -162,16 +161,11 @@ class Points:
         )
 
     def is_for_listings(self, point: Point) -> bool:
-        """A strength, or a main point that is not contested. Never praise of the price or the delivery."""
+        """Never praise that is contested, or is of the price or the delivery."""
         known = self._known_as(point.text)
         if (known and not known.theme) or self._is_belied_by_failures(point.text):
             return False
-        is_main = (
-            sum(other.agree > point.agree for other in self._known if other.kind != "drawback") < _MAIN_POINTS
-        )
-        return point.kind == "strength" or bool(
-            known and is_main and not self._tally(known).contested(self._settings)
-        )
+        return point.kind == "strength" or not self.tally_of(point.text).contested(self._settings)
 
     def _is_belied_by_failures(self, praise: str) -> bool:
         if _SOUNDNESS.isdisjoint(statement.topic for statement in self.statements_in(praise)):
@@ -191,7 +185,7 @@ class Points:
     @cached_property
     def _unwelcome(self) -> set[PooledSentence]:
         code = self._language.code
-        welcome = {point.text for point in self._known if self.is_for_listings(point)}
+        welcome = {point.text for point in self._known if point.kind == "strength"}
         return {
             said.sentence
             for statement, own in self._groups.own.items()

@@ -18,7 +18,7 @@ KEY = 1.3
 _LONGEST = 3
 # On the Zipf scale, "love" is near 6 and "mustache" near 3.
 _ZIPF, _RARITY = (3.5, 6.0), (1, 0)
-# Rarer words are mostly brands and typos.
+# Rarer words are mostly small brands and model names.
 _NAME = 2.8
 _RUN = re.compile(r"[^\W\d_]+(?:[ '-][^\W\d_]+)*")
 

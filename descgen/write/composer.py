@@ -15,9 +15,12 @@ from descgen.write.prompt import OPENING_FACTS, Material
 
 _TITLE_CHARACTERS = 160
 # What each adds to a text's merit, beside the logarithm of the text's chance.
-_OPENING_FACT, _FACT, _TITLE_WORD = 5.0, 2.5, 2.0
+_OPENING_FACT, _FACT, _TITLE_WORD = 5.0, 2.5, 3.0
 _REPEATED_WORD, _INVENTED_WORD, _FAILED_PAIR = -1.2, -4.0, -1.5
+_WRONG_SUBJECT, _NAMELESS = -5.0, -10.0
 _WORD = re.compile(r"\w+")
+# As far as the noun can be expected.
+_OPENING = re.compile(r"\s*(\S+\s+){11}|.*?\w{3}\.")
 
 
 class Composer:
@@ -45,10 +48,14 @@ class _Merits:
     def __init__(self, material: Material, language: Language) -> None:
         self._language = language
         self._free = set(stems_of(" ".join([material.noun, *language.prompts.joining_words]), language))
+        self._noun = set(stems_of(material.noun, language))
+        self._is_named_in = cache(lambda words: self._noun.issubset(stems_of(words, language)))
         self._stem_of = cache(self._telling_stem)
         self._facts = [self._stems(fact) for fact in material.statements]
         self._given = self._stems(material.title).union(*self._facts)
         self._stressed = self._stems(" ".join(material.stressed)).difference(*self._facts)
+        verbs_in = language.grammar.products_verb.findall
+        self._verbs = {verb.lower() for fact in material.statements for verb in verbs_in(fact)}
         self._failed = _pairs(material.failed) - _pairs([*material.statements, *material.kept])
 
     def of(self, text: str) -> tuple[float, frozenset[str]]:
@@ -57,12 +64,15 @@ class _Merits:
         stems = list(filter(None, map(self._stem_of, words)))
         said = frozenset(stems)
         unfinished = {self._stem_of(word) for word in words[-1:] if text[-1].isalnum()}
+        opening = _OPENING.match(text)
         merit = (
             self._told(said)
             + _TITLE_WORD * len(said & self._stressed)
             + _REPEATED_WORD * (len(stems) - len(said))
             + _INVENTED_WORD * len(said - self._given - unfinished)
             + _FAILED_PAIR * len(self._failed.intersection(pairwise(words)))
+            + _WRONG_SUBJECT * len(self._verbs.intersection(self._language.grammar.parts_verb.findall(text)))
+            + _NAMELESS * bool(opening and not self._is_named_in(opening[0]))
         )
         return merit, said
 

@@ -20,8 +20,10 @@ _Item = TypeVar("_Item")
 _SELLERS_SHARE = 1 / 3
 _NEAR, _ALIKE, _SAME, _SAME_KNOWN = 0.5, 0.7, 0.8, 0.9
 _MOST_DETAILS = 4
+_OWN_TOPIC = 1.1
+_PLAIN_CHANCE = 0.5
 _WORDINGS_TRIED = 4
-_ENOUGH = 7
+_ENOUGH = 6
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,25 @@ class _Choice:
         self._checker, self._style, self._is_unwanted = checker, style, is_unwanted
         self.facts: dict[Offer, Fact] = {}
 
+    def is_same(self, one: Offer, other: Offer) -> bool:
+        are_counted = min(len(one.sentences), len(other.sentences)) > 2
+        return _repeats(one, other) or (
+            one.remark.likeness(other.remark) >= RELATED
+            and (not are_counted or _shared(one.sentences, other.sentences) >= 1 / 2)
+            and self._checker.points.implies(other.text, one.text)
+        )
+
+    def wants(self, offer: Offer) -> bool:
+        """If it has room, and is new."""
+        return (
+            self._has_room_for(offer)
+            and not (offer.is_stopgap and len(self.facts) >= _ENOUGH)
+            and not any(self.is_same(offer, other) for other in self.facts)
+        )
+
     def take(self, offer: Offer) -> bool:
-        """If it has room, is new, and passes the check."""
-        is_wanted = self._has_room_for(offer) and not (offer.is_stopgap and len(self.facts) >= _ENOUGH)
-        if not is_wanted or any(_repeats(offer, other) for other in self.facts):
+        """If it is wanted, and passes the check."""
+        if not self.wants(offer):
             return False
         claim = _checked(self._checker, offer)
         if claim.reason or self._is_unwanted(claim):
@@ -66,10 +83,14 @@ def facts_for(
 ) -> list[Fact]:
     """The weightiest first."""
     choice = _Choice(checker, style, is_unwanted)
-    for head, alike in _alike_together(checker, statements_on_offer(checker, settings)).items():
+    offers = statements_on_offer(checker, settings)
+    for head in filter(choice.wants, offers):
         # What many reviews say must not give way to a narrow remark of a few.
-        wordings = [offer for offer in alike if 4 * offer.voices >= head.voices]
+        wordings = [
+            offer for offer in offers if 4 * offer.voices >= head.voices and choice.is_same(head, offer)
+        ]
         any(map(choice.take, sorted(wordings, key=_merit, reverse=True)[:_WORDINGS_TRIED]))
+        choice.take(head)  # if that wording has left it unsaid
     if settings.lone_remarks:
         for quote in _rotated(quotes_on_offer(checker), variation):
             choice.take(quote)
@@ -88,30 +109,15 @@ def _rotated(items: Sequence[_Item], steps: int) -> list[_Item]:
     return [*items[start:], *items[:start]]
 
 
-def _alike_together(checker: Checker, offers: Sequence[Offer]) -> dict[Offer, list[Offer]]:
-    """Under the weightiest of each."""
-
-    def is_same(one: Offer, other: Offer) -> bool:
-        are_counted = min(len(one.sentences), len(other.sentences)) > 2
-        return _repeats(one, other) or (
-            one.remark.likeness(other.remark) >= RELATED
-            and (not are_counted or _shared(one.sentences, other.sentences) >= 1 / 2)
-            and checker.points.implies(one.text, other.text)
-        )
-
-    groups: dict[Offer, list[Offer]] = {}
-    for offer in offers:
-        groups.setdefault(next((head for head in groups if is_same(offer, head)), offer), []).append(offer)
-    return groups
-
-
 def _repeats(one: Offer, other: Offer) -> bool:
     """Related statements are two facts if each has its own words and topic: almonds, and fudge."""
-    words, likeness = _shared(one.details, other.details), one.remark.likeness(other.remark)
+    words, likeness = _shared(one.content, other.content), one.remark.likeness(other.remark)
     if words > 2 / 3 or (
         likeness >= RELATED and (words >= 1 / 2 or min(one.remark.vague, other.remark.vague) > 1 / 2)
     ):
         return True
+    if not words and any(each.detail and each.keyness >= _OWN_TOPIC for each in (one, other)):
+        return likeness >= _SAME
     if one.is_known and other.is_known:  # the points have merged those that the same words make
         return likeness >= _SAME_KNOWN
     if one.remark.theme == other.remark.theme == "senses":
@@ -125,9 +131,10 @@ def _shared(one: frozenset[object], other: frozenset[object]) -> float:
 
 def _merit(offer: Offer) -> float:
     """As the wording of its fact. A detail is more telling than a known statement, if it is sure."""
-    doubt = -math.log(offer.detail.chance) / 3 if offer.detail else (1 + 2 * offer.remark.vague) / 4
+    chance = offer.detail.chance if offer.detail and not offer.is_defining else _PLAIN_CHANCE
+    doubt = offer.remark.vague / 2 - math.log(chance) / 3
     doubt += offer.remark.unfit * (not offer.is_known) + offer.is_stopgap / 2
-    return offer.weight / 2 + 0.1 * min(len(offer.details), _MOST_DETAILS) - doubt
+    return offer.weight / 2 + 0.1 * min(len(offer.content), _MOST_DETAILS) - doubt
 
 
 def _checked(checker: Checker, offer: Offer) -> Claim:

@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -28,8 +28,9 @@ _SELLERS_VOICES = 4
 _VOICES, _UNFIT = (2, 5, 15, 30), (0.2, 0.35, 0.6, 1.0)
 # Likewise, the less sure the phraser was of a detail's words.
 _CHANCES, _LENIENCY = (0.15, 0.5), (0.3, 1.3)
-_FEW_VOICES, _MANY_VOICES, _FAINT, _SURE = 3, 15, 0.55, 0.3
-_DEFINING = 1.5
+_FEW_VOICES, _MANY_VOICES = 3, 15
+_UNHEARD, _FAINT, _SURE, _DOUBTFUL = 0.1, 0.6, 0.35, 0.15
+_DETAIL, _DEFINING = 0.4, 1.2
 _QUOTABLE, _QUOTE_WORDS, _QUOTES_READ = 0.7, range(4, 21), 40
 _PLAIN = re.compile(r"[^\W\d][\w ,'-]*")
 
@@ -39,17 +40,18 @@ class Offer:
     text: str
     voices: int
     remark: Remark
-    details: frozenset[str]
-    """The words that it adds to the product's name."""
+    content: frozenset[str]
+    """The words that it adds to the product's name. "Good" and the like count only if it has no others."""
     sentences: frozenset[PooledSentence] = frozenset()
     """Those that make a point, or the one that a quote is."""
     line: Line | None = None
     """The seller's, if it is made from one."""
     detail: Detail | None = None
-    keyness: float = 0
-    """That of its most telling word."""
+    key_roots: Mapping[str, float] = field(default_factory=dict)
+    """Each root with its keyness."""
     topics: frozenset[str] = frozenset()
     """Those of the known statements that it makes."""
+    is_divided: bool = False
 
     @property
     def is_quote(self) -> bool:
@@ -61,21 +63,33 @@ class Offer:
         return not (self.detail or self.line or self.is_quote)
 
     @property
+    def keyness(self) -> float:
+        return max(self.key_roots.values(), default=0)
+
+    @property
     def is_defining(self) -> bool:
-        return bool(self.detail and self.detail.is_defining and self.keyness >= KEY)
+        return bool(self.detail and self.detail.is_defining and self.keyness >= KEY and self.voices > 2)
 
     @property
     def is_stopgap(self) -> bool:
-        """Whether it says little, or may be an oddity of two or three reviews."""
-        if self.detail and self.voices <= _FEW_VOICES:
-            return self.keyness < _FAINT or self.detail.chance < _SURE
-        return self.remark.vague > 1 / 2 and self.voices < _MANY_VOICES
+        """Whether it says little, is disputed, or may be an oddity of a few reviews or of the phraser's."""
+        if self.voices >= _MANY_VOICES or self.line or self.is_defining:
+            return False
+        is_few, is_key = self.voices <= _FEW_VOICES, self.keyness >= KEY
+        is_unsure = self.detail and self.detail.chance < _SURE and (is_few or not is_key)
+        is_odd = is_few and (self.keyness < _FAINT or self.remark.unfit > _DOUBTFUL)
+        is_foreign = self.is_known and self.keyness < _UNHEARD  # "room inside", where buyers say "storage"
+        return bool(self.is_divided or is_unsure or is_odd or is_foreign or self.remark.vague > 1 / 2)
 
     @property
     def weight(self) -> float:
         """How much buyers care, and how much it tells a shopper."""
-        telling = self.keyness / 3 + _DEFINING * self.is_defining - self.remark.vague
-        return math.log1p(self.voices) + telling - self.remark.unfit / 2
+        telling = (
+            self.keyness / 3
+            + _DETAIL * bool(self.detail and len(self.content) > 1)
+            + _DEFINING * self.is_defining
+        )
+        return math.log1p(self.voices) + telling - self.remark.vague - self.remark.unfit / 2
 
 
 def statements_on_offer(checker: Checker, settings: Settings) -> list[Offer]:
@@ -85,7 +99,8 @@ def statements_on_offer(checker: Checker, settings: Settings) -> list[Offer]:
     for point in points.praised:
         if points.is_for_listings(point):
             sentences, detail = points.sentences_making(point.text), points.detail_of(point)
-            offers.append(_offer(checker, point.text, point.agree, sentences, detail=detail))
+            offer = _offer(checker, point.text, point.agree, sentences)
+            offers.append(replace(offer, detail=detail, is_divided=point.kind == "divided"))
     for text, line in _sellers_statements(checker, settings):
         offers.append(_offer(checker, text, _SELLERS_VOICES, line=line))
     return sorted(filter(_is_fit, offers), key=lambda offer: (offer.is_stopgap, -offer.weight, offer.text))
@@ -96,7 +111,7 @@ def _is_fit(offer: Offer) -> bool:
     is_given = offer.is_defining or (offer.line and (offer.line.key or quantities_in(offer.text)))
     leniency = np.interp(offer.detail.chance, _CHANCES, _LENIENCY) if offer.detail else _LENIENCY[-1]
     most_unfit = leniency * np.interp(offer.voices, _VOICES, _UNFIT)
-    return bool(offer.details and (is_given or offer.remark.unfit < most_unfit))
+    return bool(offer.content and (is_given or offer.remark.unfit < most_unfit))
 
 
 def quotes_on_offer(checker: Checker) -> list[Offer]:
@@ -110,7 +125,7 @@ def quotes_on_offer(checker: Checker) -> list[Offer]:
         _offer(checker, f"{capitalised(s.text.rstrip(' .!…,;'))}.", 1, frozenset([s]))
         for s in quotable[:_QUOTES_READ]
     )
-    return [offer for offer in offers if offer.details and offer.remark.unfit < _UNFIT[0]]
+    return [offer for offer in offers if offer.content and offer.remark.unfit < _UNFIT[0]]
 
 
 def _offer(
@@ -120,14 +135,14 @@ def _offer(
     sentences: frozenset[PooledSentence] = frozenset(),
     *,
     line: Line | None = None,
-    detail: Detail | None = None,
 ) -> Offer:
-    name = checker.points.name
-    details = roots_of(text, checker.language) - roots_of(name.phrase, checker.language)
+    name, language = checker.points.name, checker.language
+    roots = roots_of(text, language) - roots_of(name.phrase, language)
+    content = roots - roots_of(" ".join(language.prompts.joining_words), language) or roots
     topics = frozenset(statement.topic for statement in checker.points.statements_in(text))
-    keyness = max(checker.points.keyness(text).values(), default=0)
+    keyness = checker.points.keyness(text)
     remark = checker.points.remark_on(text)
-    return Offer(text, voices, remark, details, sentences, line, detail, keyness, topics)
+    return Offer(text, voices, remark, content, sentences, line, key_roots=keyness, topics=topics)
 
 
 def _is_quotable(sentence: PooledSentence, language: Language) -> bool:

@@ -82,6 +82,10 @@ def test_users_text_stays_on_its_line_of_the_prompt():
 
 def test_reports_of_failures_keep_praise_of_the_build_out():
     praise = ["It is very well made.", "Really solid and well built.", "The build is sturdy and solid."]
-    failures = ["It stopped working after a month.", "Mine died in the third week.", "It broke after ten days."]
+    failures = [
+        "It stopped working after a month.",
+        "Mine died in the third week.",
+        "It broke after ten days.",
+    ]
     assert "well made" in said(checker_of([*SECONDED, *praise]))
     assert "well made" not in said(checker_of([*SECONDED, *praise, *failures]))
