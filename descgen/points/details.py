@@ -50,7 +50,7 @@ def details_in(
     complaints: bool,
 ) -> list[Detail]:
     """Of the praise or of the complaints, the surest first."""
-    is_wanted = complains if complaints else _is_worth_phrasing
+    is_wanted = _finds_fault if complaints else _is_worth_phrasing
     own = [sentence for sentence in pool if sentence.language == language.code and is_wanted(sentence)]
     if not (terms := Terms(own, language)):  # as for most products, which then need no name and no phraser
         return []
@@ -75,7 +75,12 @@ def features_of(
     question = [name().noun, name().title, listed.rstrip(",")]
     features = _details(load_phraser(settings.phrasing_model).answers("features", language.code, [question]))
     features[:1] = [first._replace(is_defining=True) for first in features[:1]]
-    return [f for f, least in zip(features, _LEAST_FEATURE_CHANCES, strict=False) if f.chance >= least]
+    return [
+        feature
+        for feature, least in zip(features, _LEAST_FEATURE_CHANCES, strict=False)
+        if feature.chance >= least
+        and len(terms.keyness(feature.text, name().noun)) > 1  # not "It has a lid."
+    ]
 
 
 def _details(answers: Sequence[Answer]) -> list[Detail]:
@@ -85,6 +90,12 @@ def _details(answers: Sequence[Answer]) -> list[Detail]:
         for text, aspect, chance in zip(fields[::2], fields[1::2], chances[::2], strict=False)
         if text.endswith(".") and not aspect.endswith(".") and len(text.split()) <= _MOST_WORDS
     ]
+
+
+def _finds_fault(sentence: PooledSentence) -> bool:
+    """Where the classifier hears a complaint and the reader only praise, the reader is mostly right."""
+    mentions = sentence.reading.mentions if sentence.reading else ()
+    return complains(sentence) and {mention.side for mention in mentions} != {"praise"}
 
 
 def _is_worth_phrasing(sentence: PooledSentence) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 
 from descgen.check import Checker
 from descgen.check.listing import broken_rule
-from descgen.extract.pool import PooledSentence
+from descgen.extract.pool import PooledSentence, count_reviews
 from descgen.languages import Language
 from descgen.models.phraser import load_phraser
 from descgen.points.closest import can_support, complains
@@ -28,7 +28,7 @@ _SELLERS_VOICES = 4
 _VOICES, _UNFIT = (2, 5, 15, 30), (0.2, 0.35, 0.6, 1.0)
 # Likewise, the less sure the phraser was of a detail's words.
 _CHANCES, _LENIENCY = (0.15, 0.5), (0.3, 1.3)
-_FEW_VOICES, _MANY_VOICES = 3, 15
+_FEW_VOICES, _MANY_VOICES, _MARGINAL = 3, 15, 0.07
 _UNHEARD, _FAINT, _SURE, _DOUBTFUL = 0.1, 0.6, 0.35, 0.15
 _DETAIL, _DEFINING = 0.4, 1.2
 _QUOTABLE, _QUOTE_WORDS, _QUOTES_READ = 0.7, range(4, 21), 40
@@ -52,6 +52,8 @@ class Offer:
     topics: frozenset[str] = frozenset()
     """Those of the known statements that it makes."""
     is_divided: bool = False
+    share: float = 0
+    """Of the reviews that were read, those that make it."""
 
     @property
     def is_quote(self) -> bool:
@@ -79,7 +81,8 @@ class Offer:
         is_unsure = self.detail and self.detail.chance < _SURE and (is_few or not is_key)
         is_odd = is_few and (self.keyness < _FAINT or self.remark.unfit > _DOUBTFUL)
         is_foreign = self.is_known and self.keyness < _UNHEARD  # "room inside", where buyers say "storage"
-        return bool(self.is_divided or is_unsure or is_odd or is_foreign or self.remark.vague > 1 / 2)
+        is_marginal = self.share < _MARGINAL and (is_odd or is_foreign)
+        return bool(self.is_divided or is_unsure or is_marginal or self.remark.vague > 1 / 2)
 
     @property
     def weight(self) -> float:
@@ -94,13 +97,14 @@ class Offer:
 
 def statements_on_offer(checker: Checker, settings: Settings) -> list[Offer]:
     """The weightiest first."""
-    points = checker.points
+    points, reviews = checker.points, count_reviews(checker.points.pool)
     offers = []
     for point in points.praised:
         if points.is_for_listings(point):
             sentences, detail = points.sentences_making(point.text), points.detail_of(point)
             offer = _offer(checker, point.text, point.agree, sentences)
-            offers.append(replace(offer, detail=detail, is_divided=point.kind == "divided"))
+            share = count_reviews(sentences) / reviews
+            offers.append(replace(offer, detail=detail, is_divided=point.kind == "divided", share=share))
     for text, line in _sellers_statements(checker, settings):
         offers.append(_offer(checker, text, _SELLERS_VOICES, line=line))
     return sorted(filter(_is_fit, offers), key=lambda offer: (offer.is_stopgap, -offer.weight, offer.text))

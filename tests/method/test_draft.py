@@ -4,6 +4,7 @@ import pytest
 
 from descgen.errors import BadDraftError
 from descgen.languages import PORTUGUESE
+from descgen.text.split import words_of
 from tests.method.pools import KETTLE, SECONDED, brief_of, checker_of, draft_of, scripted_writer
 
 FAST, QUIET, CLEAN = "This kettle heats water fast.", "It is quiet.", "It is easy to clean."
@@ -86,7 +87,7 @@ def test_bullets_are_the_statements_as_they_stand(kettle):
 
 def test_a_banned_word_reaches_neither_the_writer_nor_the_text(kettle):
     style = {"banned_words": ["QUIET", "cleaning"]}
-    given = [" ".join(fact.text for fact in brief_of(kettle, **s).facts) for s in ({}, style)]
+    given = [words_of(" ".join(fact.text for fact in brief_of(kettle, **s).facts)) for s in ({}, style)]
     assert [("quiet" in text, "clean" in text) for text in given] == [(True, True), (False, False)]
     draft = draft_of(f"{FAST} {QUIET} {CLEAN}", kettle, **style)
     assert (draft.text, reasons(draft)) == (FAST, ["banned_word"] * 2)

@@ -60,7 +60,7 @@ def test_praise_is_no_complaint(praise):
 def test_what_no_known_statement_says_becomes_a_point_in_the_buyers_words():
     pretzels = [
         "It has lots of chocolate covered pretzels.",
-        "The chocolate covered pretzels in it are great.",
+        "So many chocolate covered pretzels in it, and they are great.",
     ]
     found = points([*pretzels, "Full of pretzels covered in chocolate.", "There is a swirl of mango."])
     assert [(p.kind, p.agree) for p in found if "pretzel" in p.text] == [("strength", 3)]
