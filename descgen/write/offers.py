@@ -29,7 +29,7 @@ _VOICES, _UNFIT = (2, 5, 15, 30), (0.2, 0.35, 0.6, 1.0)
 # Likewise, the less sure the phraser was of a detail's words.
 _CHANCES, _LENIENCY = (0.15, 0.5), (0.3, 1.3)
 _FEW_VOICES, _MANY_VOICES, _MARGINAL = 3, 15, 0.07
-_UNHEARD, _FAINT, _SURE, _DOUBTFUL = 0.1, 0.6, 0.35, 0.15
+_FAINT, _OWN_WORDS, _SURE, _DOUBTFUL = 0.6, 0.8, 0.35, 0.15
 _DETAIL, _DEFINING = 0.4, 1.2
 _QUOTABLE, _QUOTE_WORDS, _QUOTES_READ = 0.7, range(4, 21), 40
 _PLAIN = re.compile(r"[^\W\d][\w ,'-]*")
@@ -80,7 +80,9 @@ class Offer:
         is_few, is_key = self.voices <= _FEW_VOICES, self.keyness >= KEY
         is_unsure = self.detail and self.detail.chance < _SURE and (is_few or not is_key)
         is_odd = is_few and (self.keyness < _FAINT or self.remark.unfit > _DOUBTFUL)
-        is_foreign = self.is_known and self.keyness < _UNHEARD  # "room inside", where buyers say "storage"
+        is_foreign = (
+            self.is_known and self.keyness < _OWN_WORDS
+        )  # then often a misreading, as "warm" of a dryer
         is_marginal = self.share < _MARGINAL and (is_odd or is_foreign)
         return bool(self.is_divided or is_unsure or is_marginal or self.remark.vague > 1 / 2)
 
