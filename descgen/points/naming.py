@@ -11,7 +11,8 @@ from descgen.extract.pool import PooledSentence
 from descgen.languages import Language
 from descgen.languages.language import unaccented
 from descgen.models.embed import Encoder
-from descgen.models.phraser import load_phraser
+from descgen.models.phraser import Answer, load_phraser
+from descgen.points.terms import is_in_common_use
 from descgen.product_data import ProductData
 from descgen.settings import Settings
 from descgen.text.clean import plain
@@ -20,7 +21,7 @@ from descgen.text.split import stems_of, words_of
 
 _FREQUENT_WORDS = 8
 _CLOSE = 0.45
-_SURE_PHRASE, _SURE_FEATURE = 0.15, 0.06
+_SURE_NOUN, _SURE_PHRASE, _SURE_FEATURE = 0.5, 0.15, 0.06
 _PLAIN_CATEGORY = re.compile(r"[^\W\d_]+( [^\W\d_]+){0,3}")
 _MODEL_CODE = re.compile(r"\d{5,}|[^\W\d]+-?\d{3,}\w*")
 
@@ -53,8 +54,7 @@ def name_of(
     title = plain(product.title or "")
     for promise in language.facts.regulated.values():  # or "BPA free" might leave "free" in the name
         title = promise.sub("", title)
-    question = [title, plain(product.category or ""), " ".join(frequent)]
-    [(answer, chances)] = load_phraser(settings.phrasing_model).answers("names", language.code, [question])
+    answer, chances = _answer(title, plain(product.category or ""), frequent, language, settings)
     noun, phrase = answer[:2] if len(answer) > 1 else ["", ""]
     features = [*zip(answer, chances, strict=True)][2:]
     if noun and chances[1] < _SURE_PHRASE:
@@ -73,6 +73,23 @@ def name_of(
         phrase = noun
     sure = (feature for feature, chance in features if title and chance >= _SURE_FEATURE)
     return Name(noun, phrase, _without_codes(title), product.name, tuple(sure))
+
+
+def _answer(title: str, category: str, frequent: list[str], language: Language, settings: Settings) -> Answer:
+    """Where few reviews use the noun, the phraser strays to their other words. Then the title's are added."""
+
+    def asked(words: list[str]) -> Answer:
+        question = [title, category, " ".join(words)]
+        return load_phraser(settings.phrasing_model).answers("names", language.code, [question])[0]
+
+    def titled(answer: Answer) -> int:
+        noun = {word for field in answer.fields[:1] for word in words_of(field)}
+        return sum(word in noun and is_in_common_use(word, language) for word in words_of(title))
+
+    first = asked(frequent)
+    if not title or (first.fields and first.chances[0] >= _SURE_NOUN):
+        return first
+    return max(first, asked([*words_of(title)[:_FREQUENT_WORDS], *frequent]), key=titled)
 
 
 def _without_codes(words: str) -> str:

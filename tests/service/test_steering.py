@@ -29,7 +29,7 @@ def test_a_dropped_sentence_is_not_approved_and_does_not_come_back_in_any_words(
 
     second = ask(platform)
     assert (second["text"], [claim["text"] for claim in second["withheld"]]) == (
-        f"Trail shoe. {BREATHES}",
+        f"Trail shoes. {BREATHES}",
         [GRIPS_REWORDED, GRIPS],
     )
     assert ["wet rock" in str(request) for request in endpoint.requests] == [True, False]
@@ -54,7 +54,7 @@ def test_a_sentence_that_is_allowed_again_comes_back_whichever_event_arrives_las
     ("wording", "next_text"),
     [
         (f"{FITS} {BREATHES}", BREATHES),
-        (f"{FITS} It really grips wet rock.", f"Trail shoe. {GRIPS}"),
+        (f"{FITS} It really grips wet rock.", f"Trail shoes. {GRIPS}"),
         ("Made for the hills.", f"{BREATHES} {GRIPS}"),
     ],
 )
@@ -114,7 +114,7 @@ def test_erasure_takes_a_dropped_sentences_words_and_it_still_stays_out(scripted
     drop(platform, suggest(platform), 0)
     platform.send("review.deleted", review_id="r0")
     platform.settle()
-    assert platform.pending()["text"].endswith(f"shoe. {GRIPS} {BREATHES}")
+    assert platform.pending()["text"].endswith(f"shoes. {GRIPS} {BREATHES}")
     assert [claim["reason"] for claim in platform.pending()["withheld"]] == ["dropped"]
     assert ([row.text for row in platform.rows("dropped_sentences")], platform.suggestions()[0]["text"]) == (
         [None],
